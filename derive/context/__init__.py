@@ -1,0 +1,1 @@
+"""What symbols mean at a place in a document."""

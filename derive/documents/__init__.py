@@ -1,0 +1,1 @@
+"""Files to formulas and the prose around them."""

@@ -1,0 +1,1 @@
+"""TeX to tree and back."""

@@ -1,0 +1,38 @@
+"""Check the mathematics in lecture notes.
+
+Each public name is imported when it is first used, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+
+__version__ = "0.1.0"
+
+TYPE_CHECKING = False  # importing `typing` for this would slow every start
+
+_HOMES = {
+    "Counterexample": "derive.verdicts.records",
+    "Problem": "derive.documents.model",
+    "Repair": "derive.verdicts.records",
+    "Step": "derive.verdicts.records",
+    "Verdict": "derive.verdicts.records",
+}
+
+__all__ = list(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES]
+
+
+if TYPE_CHECKING:
+    from derive.documents.model import Problem as Problem
+    from derive.verdicts.records import Counterexample as Counterexample
+    from derive.verdicts.records import Repair as Repair
+    from derive.verdicts.records import Step as Step
+    from derive.verdicts.records import Verdict as Verdict
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'derive' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,1 @@
+"""The ways in: command line, pytest plugin, language server and Jupyter magic."""

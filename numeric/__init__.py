@@ -1,0 +1,1 @@
+"""Probability distributions and estimators, in float64 or at any precision."""

@@ -1,0 +1,93 @@
+"""Hardware floats, through NumPy."""
+
+import math
+import sys
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from numeric.arithmetic.base import Arithmetic, Floats, Value
+from numeric.arithmetic.operators import OPERATORS
+
+
+def _nearest(x: int | float | Fraction) -> np.float64:
+    try:
+        return np.float64(x)
+    except OverflowError:
+        return np.float64(math.inf if x > 0 else -math.inf)
+
+
+def _floating(value: Value) -> Value:
+    """Integers as floats, since NumPy would wrap them around or refuse their negative powers."""
+    kind = type(value)
+    if kind is np.float64:
+        return value
+    return value.astype(float, copy=False) if kind is np.ndarray else _nearest(value)
+
+
+def _each_matrix(function: Callable[[Value], Value], matrix: Value) -> Value:
+    """LAPACK refuses a whole stack for one bad matrix; give NaN for that one alone."""
+    try:
+        return function(matrix)
+    except np.linalg.LinAlgError:
+        if matrix.ndim == 2:
+            return np.full(matrix.shape, np.nan)
+        return np.array([_each_matrix(function, part) for part in matrix])
+
+
+class Float64(Arithmetic):
+    """The arithmetic whose scalars are `np.float64`."""
+
+    epsilon = sys.float_info.epsilon
+    digits = sys.float_info.dig
+    pi = np.float64(math.pi)
+    e = np.float64(math.e)
+    inf = np.float64(math.inf)
+    nan = np.float64(math.nan)
+
+    def __repr__(self) -> str:
+        return "FLOAT64"
+
+    def number(self, x: int | float | str | Fraction) -> Value:
+        if isinstance(x, str):
+            return _nearest(Fraction(x) if "/" in x else float(x))
+        return _nearest(x)
+
+    def array(self, values: Any) -> Value:
+        return np.asarray(values, dtype=float)
+
+    def to_float(self, value: Value) -> Floats:
+        return np.asarray(_floating(value))
+
+    def divide(self, a: Value, b: Value) -> Value:
+        return _floating(a) / _floating(b)
+
+    def power(self, a: Value, b: Value) -> Value:
+        return _floating(a) ** _floating(b)
+
+    def apply(self, name: str, *args: Value) -> Value:
+        operator = OPERATORS[name]
+        args = (_floating(args[0]),) if len(args) == 1 else tuple(map(_floating, args))
+        result = operator.float64(*args)
+        if operator.domain is None:
+            return result
+        inside = operator.domain(*args)
+        return result if inside is np.True_ else np.where(inside, result, np.nan)[()]
+
+    def determinant(self, matrix: Value) -> Value:
+        return np.linalg.det(matrix)
+
+    def _inverse(self, matrix: Value) -> Value:
+        return _each_matrix(np.linalg.inv, matrix)
+
+    def _cholesky(self, matrix: Value) -> Value:
+        return _each_matrix(np.linalg.cholesky, matrix)
+
+    def _eigh(self, matrix: Value) -> tuple[Value, Value]:
+        values, vectors = np.linalg.eigh(matrix)
+        return values, vectors
+
+
+FLOAT64: Arithmetic = Float64()

@@ -12,6 +12,8 @@ from numeric.arithmetic.operators import Operator
 
 # mpmath's work grows with the exponent of an argument. Past 2^this, one counts as infinite.
 _LARGEST_EXPONENT = 2048
+# Bessel, polygamma and upper gamma functions of a higher order are refused, with NaN.
+_LARGEST_ORDER = 2048
 
 
 def _private_context(digits: int) -> Any:
@@ -43,6 +45,7 @@ class Multiprecision(Boxed):
         self._mp = mp = _private_context(digits)
         # Its hypergeometric functions meet an infinite argument with TypeError.
         self._failures = (ValueError, TypeError, ArithmeticError, RuntimeError, NoConvergence)
+        mp.arithmetic = self  # so that a scalar leads back to its arithmetic
         self._bits = mp.prec
         self.digits = digits
         self.epsilon = max(float(mp.eps), math.ulp(0))
@@ -82,6 +85,10 @@ class Multiprecision(Boxed):
 
     def _apply(self, operator: Operator, *args: Value) -> Value:
         mp, function = self._mp, operator.multiprecision
+        if operator.has_order:
+            if abs(args[0]) > _LARGEST_ORDER:
+                return self.nan
+            args = tuple(mp.zero if mp.mag(x) < -_LARGEST_EXPONENT else x for x in args)
         if any(map(mp.isnan, args)) or (operator.domain and not operator.domain(*args)):
             return self.nan
         if not operator.any_size:

@@ -19,6 +19,7 @@ class Operator(NamedTuple):
     ball: Function | str  # (flint, *scalars)
     domain: Function | None = None  # needed only where some library would give a value outside it
     any_size: bool = False  # its cost in mpmath does not grow with the exponent of its argument
+    has_order: bool = False  # mpmath's work grows with the first argument itself
 
 
 OPERATORS: Mapping[str, Operator] = {
@@ -62,7 +63,8 @@ OPERATORS: Mapping[str, Operator] = {
         floats.polygamma,
         precise.polygamma,
         lambda flint, n, x: flint.acb(x).polygamma(flint.acb(n)).real,
-        lambda n, _: (n >= 0) & (np.asarray(n, dtype=float) % 1 == 0),
+        lambda n, _: (n >= 0) & (np.floor(np.asarray(n, dtype=float)) == n),
+        has_order=True,
     ),
     "zeta": Operator(lambda x: special().zeta(x), "zeta", "zeta", lambda x: x != 1),
     "erf": Operator(floats.erf, "erf", "erf"),
@@ -80,19 +82,26 @@ OPERATORS: Mapping[str, Operator] = {
         lambda p: (p >= 0) & (p <= 1),
     ),
     "besseli": Operator(
-        lambda v, x: special().iv(v, x), precise.besseli, lambda _, v, x: x.bessel_i(v)
+        lambda v, x: special().iv(v, x),
+        precise.besseli,
+        lambda _, v, x: x.bessel_i(v),
+        has_order=True,
     ),
-    "besselj": Operator(lambda v, x: special().jv(v, x), "besselj", lambda _, v, x: x.bessel_j(v)),
+    "besselj": Operator(
+        lambda v, x: special().jv(v, x), "besselj", lambda _, v, x: x.bessel_j(v), has_order=True
+    ),
     "besselk": Operator(
         lambda v, x: special().kv(v, x),
         "besselk",
         lambda _, v, x: x.bessel_k(v),
         lambda _, x: x > 0,
+        has_order=True,
     ),
     "scaled_besseli": Operator(
         floats.scaled_besseli,
         lambda mp, v, x: precise.besseli(mp, v, x) * mp.exp(-abs(x)),
         lambda _, v, x: x.bessel_i(v) * (-abs(x)).exp(),
+        has_order=True,
     ),
     "lower_gamma": Operator(
         lambda s, x: special().gammainc(s, x) * floats.gamma(s),
@@ -105,6 +114,7 @@ OPERATORS: Mapping[str, Operator] = {
         "gammainc",
         lambda _, s, x: x.gamma_upper(s),
         lambda s, x: (s >= 0) & (x >= 0),
+        has_order=True,
     ),
     "incomplete_beta": Operator(
         lambda x, a, b: special().betainc(a, b, x) * floats.beta(a, b),

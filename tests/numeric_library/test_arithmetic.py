@@ -14,7 +14,16 @@ import pytest
 from numeric.arithmetic import FLOAT64, OPERATORS, Balls, Multiprecision, NoBallVersion
 
 PRECISE, BALLS = Multiprecision(40), Balls(200)
-TWO_ARGUMENTS = "atan2 beta binomial polygamma maximum minimum lower_gamma upper_gamma".split()
+TWO_ARGUMENTS = {
+    "atan2",
+    "beta",
+    "binomial",
+    "polygamma",
+    "maximum",
+    "minimum",
+    "lower_gamma",
+    "upper_gamma",
+}
 ARITY = {name: 2 for name in OPERATORS if name in TWO_ARGUMENTS or "bessel" in name}
 ARITY["incomplete_beta"] = 3
 

@@ -1,0 +1,166 @@
+"""Which arithmetic a formula runs in, and the conversion of its arguments to that arithmetic."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from copy import copy
+from dataclasses import dataclass, fields
+from functools import cache, lru_cache, wraps
+from threading import get_ident
+from typing import Any, ParamSpec, Self, TypeVar
+
+import numpy as np
+
+from numeric.arithmetic import FLOAT64, Arithmetic, Multiprecision, Value
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Check = Callable[[str, Value], Value]
+
+_CURRENT: ContextVar[Arithmetic | None] = ContextVar("arithmetic", default=None)
+_PLAIN = frozenset({int, float, np.float64, str, bool})
+
+
+def current() -> Arithmetic:
+    """The arithmetic of the formula or `precision` block that is running."""
+    return _CURRENT.get() or FLOAT64
+
+
+@contextmanager
+def precision(digits: int | Arithmetic) -> Iterator[Arithmetic]:
+    """Compute to this many digits, or in this arithmetic, within the block and this thread."""
+    arithmetic = digits if isinstance(digits, Arithmetic) else _of_digits(digits, get_ident())
+    token = _CURRENT.set(arithmetic)
+    try:
+        with arithmetic.active():
+            yield arithmetic
+    finally:
+        _CURRENT.reset(token)
+
+
+@lru_cache(maxsize=16)
+def _of_digits(digits: int, thread: int) -> Arithmetic:
+    """One for each thread, since mpmath changes a context's precision while it works."""
+    return Multiprecision(digits)
+
+
+def _most_precise(values: Iterable[Any]) -> Arithmetic:
+    best = FLOAT64
+    for value in values:
+        if type(value) not in _PLAIN:
+            found = _arithmetic_of(value)
+            if found is not FLOAT64 and (best is FLOAT64 or found.digits > best.digits):
+                best = found
+    return best
+
+
+def _arithmetic_of(value: Any) -> Arithmetic:
+    if isinstance(value, Model):
+        return value.arithmetic
+    if isinstance(value, np.ndarray):
+        return _most_precise(value.flat) if value.dtype.hasobject else FLOAT64
+    if isinstance(value, list | tuple):
+        return _most_precise(value)
+    if hasattr(value, "_mpf_"):
+        own: Arithmetic | None = getattr(value.context, "arithmetic", None)
+        return own or _of_digits(value.context.dps, get_ident())
+    return FLOAT64
+
+
+def _check_of(annotation: Any) -> Check | None:
+    check: Check | None = getattr(annotation, "__metadata__", [None])[0]
+    return check
+
+
+def _run(
+    arithmetic: Arithmetic, function: Callable[..., Result], *args: Any, **options: Any
+) -> Result:
+    """`with precision(arithmetic)`, at half the cost, which matters on a single point."""
+    token = _CURRENT.set(arithmetic)
+    try:
+        with arithmetic.active():
+            return function(*args, **options)
+    finally:
+        _CURRENT.reset(token)
+
+
+def formula(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Run in the arithmetic of the enclosing block, or else of the most precise argument.
+
+    An argument annotated with a constraint is converted and checked, and a model is converted.
+    """
+    parameters = inspect.signature(function).parameters
+    checks = {name: _check_of(p.annotation) for name, p in parameters.items()}
+
+    def prepare(name: str, value: Any) -> Any:
+        if check := checks.get(name):
+            return check(name, value)
+        return value.converted() if isinstance(value, Model) else value
+
+    def call(args: tuple[Any, ...], options: dict[str, Any]) -> Result:
+        if options:
+            options = {name: prepare(name, value) for name, value in options.items()}
+        surplus = args[len(checks) :]  # passed on, for Python to refuse
+        return function(*map(prepare, checks, args), *surplus, **options)
+
+    @wraps(function)
+    def wrapper(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
+        if _CURRENT.get():
+            return call(args, options)
+        return _run(_most_precise((*args, *options.values())), call, args, options)
+
+    return wrapper
+
+
+def in_float64(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Like `formula`, but in float64 whatever the arguments and the enclosing block."""
+    checked = formula(function)
+
+    @wraps(function)
+    def wrapper(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
+        return _run(FLOAT64, checked, *args, **options)
+
+    return wrapper
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """An immutable dataclass whose fields are converted and checked like a formula's arguments."""
+
+    def __post_init__(self) -> None:
+        _run(_CURRENT.get() or _most_precise(vars(self).values()), self._prepare)
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        """The arithmetic in which the parameters are held."""
+        held: Arithmetic = vars(self)["_arithmetic"]
+        return held
+
+    def converted(self) -> Self:
+        """This model in the current arithmetic."""
+        if self.arithmetic is current():
+            return self
+        return type(self)(*(getattr(self, field.name) for field in fields(self)))
+
+    def _prepare(self) -> None:
+        state = vars(self)
+        model: type = type(self)
+        for name, check in _field_checks(model):
+            value = state[name]
+            if check:
+                value = check(name, value)
+                # A copy, or the caller could change a parameter behind its cached normaliser.
+                state[name] = copy(value) if isinstance(value, np.ndarray) else value
+            elif isinstance(value, Model):
+                state[name] = value.converted()
+        state["_arithmetic"] = current()
+        self._validate()
+
+    def _validate(self) -> None:
+        """Raise ValueError if parameters that are each valid do not fit together."""
+
+
+@cache
+def _field_checks(model: Any) -> list[tuple[str, Check | None]]:
+    return [(field.name, _check_of(field.type)) for field in fields(model)]

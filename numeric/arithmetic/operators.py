@@ -26,6 +26,12 @@ OPERATORS: Mapping[str, Operator] = {
     "exp": Operator(np.exp, "exp", "exp"),
     "log": Operator(np.log, "ln", precise.ball_log, any_size=True),
     "log1p": Operator(np.log1p, "log1p", precise.ball_log1p, any_size=True),
+    # ln(1 - x). Negating first would round away the extra digits of a quadrature node near 1.
+    "log1m": Operator(
+        lambda x: np.log1p(-x),
+        lambda mp, x: mp.ln(1 - x) if x > 0.5 else mp.log1p(-x),
+        lambda flint, x: precise.ball_log1p(flint, -x),
+    ),
     "expm1": Operator(np.expm1, "expm1", "expm1"),
     "sqrt": Operator(np.sqrt, "sqrt", "sqrt", any_size=True),
     "abs": Operator(np.abs, "fabs", "__abs__", any_size=True),

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Callable
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -44,6 +44,21 @@ def require_points(name: str, value: Value, shape: tuple[int, ...]) -> None:
     """Raise unless `value` is a point of this shape, or an array of such points."""
     if shape and np.shape(value)[-len(shape) :] != shape:
         raise ValueError(f"{name} must have a shape that ends in {shape}, not {np.shape(value)}")
+
+
+def require_kind(name: str, value: object, kind: type) -> None:
+    """Raise unless `value` is an instance of `kind`."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be a {kind.__name__}, not a {type(value).__name__}")
+
+
+def observations(data: Value, shape: tuple[int, ...]) -> Value:
+    """`data` as an array of points of this shape; it may be one point, or empty."""
+    data = np.asarray(data)
+    if data.size and shape not in (data.shape, data.shape[1:]):
+        wanted = ", ".join(map(str, ("N", *shape)))
+        raise ValueError(f"data must have shape ({wanted}), not {data.shape}")
+    return data.reshape(-1, *shape)
 
 
 class Constraint(NamedTuple):
@@ -100,6 +115,16 @@ def _is_simplex(x: Value) -> Value:
 
 def _is_spread(x: Value) -> Value:
     return _is_definite(x) if np.ndim(x) == 2 else _is_positive(x)
+
+
+def check(constraint: Any, name: str, value: Value) -> Value:
+    """Apply one of the annotations below to a value that is not itself an argument."""
+    return constraint.__metadata__[0](name, value)
+
+
+def optional(constraint: Any) -> Callable[[str, Value], Value]:
+    """The check of one of the annotations below, which lets None through."""
+    return lambda name, value: None if value is None else check(constraint, name, value)
 
 
 def whole_number(name: str, value: Value) -> int:

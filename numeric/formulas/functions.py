@@ -51,9 +51,14 @@ def is_finite(x: Value) -> Value:
     return abs(x) < np.inf
 
 
+def anywhere(condition: Value) -> bool:
+    """`np.any`, without its overhead on a scalar."""
+    return bool(condition.any() if isinstance(condition, np.ndarray) else condition)
+
+
 def where(condition: Value, exception: Value, otherwise: Value) -> Value:
     """`exception` where the condition holds, and `otherwise`, which has the full shape."""
-    if condition is np.False_ or condition is False or not np.any(condition):
+    if not anywhere(condition):
         return otherwise
     chosen: Value = np.where(condition, array(exception), otherwise)
     return chosen[()]
@@ -64,16 +69,16 @@ def xlogy(x: Value, y: Value) -> Value:
     return where(x == 0, 0, x * log(y))
 
 
-def xlog1py(x: Value, y: Value) -> Value:
-    """x ln(1 + y), which is 0 at x = 0 even for y = -1."""
-    return where(x == 0, 0, x * log1p(y))
+def xlog1my(x: Value, y: Value) -> Value:
+    """x ln(1 - y), which is 0 at x = 0 even for y = 1."""
+    return where(x == 0, 0, x * current().apply("log1m", y))
 
 
 def log1p_square(x: Value) -> Value:
     """ln(1 + x^2), also where x^2 overflows."""
     square = x * x
     overflows = square == np.inf
-    if overflows is np.False_ or not np.any(overflows):
+    if not anywhere(overflows):
         return log1p(square)
     return where(overflows, 2 * log(abs(x)), log1p(square))
 
@@ -94,7 +99,7 @@ def length(x: Value) -> Value:
     """Euclidean lengths over the last axis, also where their squares overflow."""
     plain = sqrt(dot(x, x))
     overflows = plain == np.inf
-    if overflows is np.False_ or not np.any(overflows):
+    if not anywhere(overflows):
         return plain
     scale = 2.0**600
     return where(overflows, sqrt(dot(x / scale, x / scale)) * scale, plain)
@@ -129,3 +134,8 @@ def scatter(deviations: Value) -> Value:
 def average(data: Value) -> Value:
     """The mean over the first axis."""
     return data.sum(axis=0) / array(len(data))
+
+
+def total(x: Value) -> Value:
+    """Sums over the last axis; when that is short, far faster than `sum`."""
+    return np.einsum("...i->...", x)

@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from copy import copy
 from dataclasses import dataclass, fields
 from functools import cache, lru_cache, wraps
 from threading import get_ident
@@ -141,7 +140,11 @@ class Model:
         """This model in the current arithmetic."""
         if self.arithmetic is current():
             return self
-        return type(self)(*(getattr(self, field.name) for field in fields(self)))
+        return type(self)(*self.parameters())
+
+    def parameters(self) -> tuple[Any, ...]:
+        """The fields, in the order of the constructor."""
+        return tuple(getattr(self, field.name) for field in fields(self))
 
     def _prepare(self) -> None:
         state = vars(self)
@@ -149,9 +152,7 @@ class Model:
         for name, check in _field_checks(model):
             value = state[name]
             if check:
-                value = check(name, value)
-                # A copy, or the caller could change a parameter behind its cached normaliser.
-                state[name] = copy(value) if isinstance(value, np.ndarray) else value
+                state[name] = _frozen(check(name, value))
             elif isinstance(value, Model):
                 state[name] = value.converted()
         state["_arithmetic"] = current()
@@ -159,6 +160,14 @@ class Model:
 
     def _validate(self) -> None:
         """Raise ValueError if parameters that are each valid do not fit together."""
+
+
+def _frozen(value: Value) -> Value:
+    """A read-only copy, or a parameter could change behind its cached normaliser."""
+    if isinstance(value, np.ndarray):
+        value = value.copy()
+        value.flags.writeable = False
+    return value
 
 
 @cache

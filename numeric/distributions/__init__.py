@@ -1,0 +1,1 @@
+"""The distributions of the chapter. Import them from `numeric`."""

@@ -1,0 +1,1 @@
+"""Estimates from data. Import them from `numeric`."""

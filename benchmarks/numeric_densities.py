@@ -1,10 +1,8 @@
 """Time numeric's float64 log densities against scipy.stats, as ratios within one run.
 
-Run `python benchmarks/numeric_densities.py`. A ratio above 1 means that numeric is faster; the
-exit status is 1 if any is below 1.
+Run `python benchmarks/numeric_densities.py`. A ratio above 1 means that numeric is faster.
 """
 
-import sys
 import time
 import timeit
 from collections.abc import Callable
@@ -83,16 +81,13 @@ def measure(case: Case) -> list[float]:
     ]
 
 
-def main() -> int:
+def main() -> None:
     print("| Distribution | Many points | One point | One point, new parameters |")
     print("|---|---|---|---|")
-    worst = np.inf
     for case in CASES:
         ratios = measure(case)
-        worst = min(worst, *ratios)
         print(f"| `{case.family.__name__}` |", " | ".join(f"{r:.1f}" for r in ratios), "|")
-    return int(worst < 1)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -77,6 +77,11 @@ def _stirling(x: Value) -> Value:
 def log_multivariate_gamma(a: Real, dimension: Size) -> Value:
     """ln of π^(D(D - 1)/4) Π_i Γ(a + (1 - i)/2)."""
     require(2 * a > dimension - 1, "a", "greater than (dimension - 1)/2", a)
+    return log_gamma_product(a, dimension)
+
+
+def log_gamma_product(a: Value, dimension: int) -> Value:
+    """`log_multivariate_gamma` for arguments that are already checked."""
     terms = sum(loggamma(a - i / 2) for i in range(dimension))
     return terms + log(pi()) * dimension * (dimension - 1) / 4
 

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 Value: TypeAlias = Any
 Floats: TypeAlias = NDArray[np.float64]
 
+# The same at every precision: a matrix computed in float64 stays symmetric when given more digits.
+ASYMMETRY = 1e-8
+
 
 class NoBallVersion(ArithmeticError):
     """The operation has no version that bounds its own error."""
@@ -87,6 +90,10 @@ class Arithmetic(ABC):
         """The lower factor; NaN for a matrix that is not symmetric positive definite."""
         return self._nan_unless(self.is_symmetric(matrix), self._cholesky(matrix))
 
+    def factor_inverse(self, factor: Value) -> Value:
+        """The inverse of a Cholesky factor, which needs no test for being singular."""
+        return self._inverse(factor)
+
     def eigh(self, matrix: Value) -> tuple[Value, Value]:
         """Ascending eigenvalues, and eigenvectors as columns; NaN unless symmetric."""
         symmetric = self.is_symmetric(matrix)
@@ -101,12 +108,11 @@ class Arithmetic(ABC):
         definite = values[..., 0] > values[..., -1] * self.resolution
         return self._nan_unless(definite, scaled @ vectors.swapaxes(-1, -2))
 
-    def is_symmetric(self, matrix: Value) -> NDArray[np.bool_]:
+    def is_symmetric(self, matrix: Value) -> Value:
         """Whether each matrix is finite and symmetric but for rounding."""
         size = abs(matrix).max(axis=(-1, -2))
         gap = abs(matrix - matrix.swapaxes(-1, -2)).sum(axis=(-1, -2))
-        # A matrix that was computed in float64 stays symmetric when given more digits.
-        return np.asarray((gap <= size * 1e-8) & (size < self.inf))
+        return np.asarray((gap <= size * ASYMMETRY) & (size < self.inf))
 
     @property
     def resolution(self) -> Value:
@@ -114,5 +120,6 @@ class Arithmetic(ABC):
         return self.epsilon
 
     def _nan_unless(self, valid: Value, matrices: Value) -> Value:
-        valid = np.asarray(valid)
-        return matrices if valid.all() else np.where(valid[..., None, None], matrices, self.nan)
+        if valid is np.True_ or np.all(valid):
+            return matrices
+        return np.where(np.asarray(valid)[..., None, None], matrices, self.nan)

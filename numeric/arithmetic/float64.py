@@ -4,12 +4,16 @@ import math
 import sys
 from collections.abc import Callable
 from fractions import Fraction
+from operator import sub
 from typing import Any
 
 import numpy as np
 
-from numeric.arithmetic.base import Arithmetic, Floats, Value
+from numeric.arithmetic.base import ASYMMETRY, Arithmetic, Floats, Value
 from numeric.arithmetic.operators import OPERATORS
+
+# On so few, a Python loop beats the fixed cost of NumPy's reductions.
+_FEW_ENTRIES = 36
 
 
 def _nearest(x: int | float | Fraction) -> np.float64:
@@ -50,6 +54,9 @@ class Float64(Arithmetic):
     def __repr__(self) -> str:
         return "FLOAT64"
 
+    def __reduce__(self) -> str:
+        return "FLOAT64"  # a copy or a pickle is the one instance again
+
     def number(self, x: int | float | str | Fraction) -> Value:
         if isinstance(x, str):
             return _nearest(Fraction(x) if "/" in x else float(x))
@@ -74,10 +81,19 @@ class Float64(Arithmetic):
         if operator.domain is None:
             return result
         inside = operator.domain(*args)
-        return result if inside is np.True_ else np.where(inside, result, np.nan)[()]
+        if inside is np.True_ or np.count_nonzero(inside) == inside.size:
+            return result
+        return np.where(inside, result, np.nan)[()]
 
     def determinant(self, matrix: Value) -> Value:
         return np.linalg.det(matrix)
+
+    def is_symmetric(self, matrix: Value) -> Value:
+        if matrix.ndim > 2 or matrix.size > _FEW_ENTRIES:
+            return super().is_symmetric(matrix)
+        entries, mirrored = matrix.ravel().tolist(), matrix.ravel("F").tolist()
+        gap, size = sum(map(abs, map(sub, entries, mirrored))), max(map(abs, entries))
+        return np.bool_(gap <= size * ASYMMETRY < math.inf)
 
     def _inverse(self, matrix: Value) -> Value:
         return _each_matrix(np.linalg.inv, matrix)

@@ -1,7 +1,6 @@
 """Special functions on floats, which avoid importing scipy.special for a few values."""
 
 import math
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -11,9 +10,8 @@ from numeric.arithmetic.base import Value
 
 Function = Callable[..., Value]
 
-# Looping over this many values costs about a hundredth of importing scipy.special.
-_LOOP_LIMIT = 4096
-_LOOP_LIMIT_ONCE_IMPORTED = 8
+# Looping over this many values costs a small fraction of importing scipy.special.
+_LOOP_LIMIT = 2048
 
 
 def special() -> Any:
@@ -37,12 +35,11 @@ def by_size(scalar: Callable[..., float], vectorised: Function | None = None) ->
     def function(*args: Value) -> Value:
         if np.ndarray not in map(type, args):
             return np.float64(guarded(*args))
-        points = np.broadcast(*args)
-        limit = _LOOP_LIMIT_ONCE_IMPORTED if "scipy.special" in sys.modules else _LOOP_LIMIT
-        if vectorised is not None and points.size > limit:
+        arrays = args if len(args) == 1 else np.broadcast_arrays(*args)
+        if vectorised is not None and arrays[0].size > _LOOP_LIMIT:
             return vectorised(*args)
-        values = [guarded(*map(float, point)) for point in points]
-        return np.array(values, dtype=float).reshape(points.shape)[()]
+        values = map(guarded, *[array.ravel().tolist() for array in arrays])
+        return np.fromiter(values, float).reshape(arrays[0].shape)[()]
 
     return function
 

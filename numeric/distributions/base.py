@@ -27,7 +27,7 @@ class Law(Model):
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
                 try:
-                    shape = np.broadcast_shapes(shape, value.shape)
+                    shape = np.broadcast_shapes(shape, value.shape) if shape else value.shape
                 except ValueError:
                     raise invalid(name, f"of a shape that broadcasts with {shape}", value) from None
 

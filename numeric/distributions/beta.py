@@ -9,8 +9,10 @@ from numeric.arithmetic import Value
 from numeric.distributions.base import Distribution
 from numeric.formulas.constraints import SUM_TOLERANCE, Positive, PositiveVector
 from numeric.formulas.functions import (
+    anywhere,
     digamma,
     divide,
+    log,
     loggamma,
     maximum,
     total,
@@ -74,15 +76,16 @@ class Dirichlet(Distribution):
         return (len(self.alpha),)
 
     def _log_constant(self) -> Value:
-        return loggamma(self.alpha.sum()) - loggamma(self.alpha).sum()
+        return loggamma(total(self.alpha)) - total(loggamma(self.alpha))
 
     def _log_kernel(self, x: Value) -> Value:
-        return total(xlogy(self.alpha - 1, x))
+        powers = self.alpha - 1
+        return total(xlogy(powers, x)) if anywhere(powers == 0) else log(x).dot(powers)
 
     def _excludes(self, x: Value) -> Value:
         negative = x < 0
         off_plane = abs(total(x) - 1) > SUM_TOLERANCE
-        return off_plane | negative.any(axis=-1) if negative.any() else off_plane
+        return off_plane | negative.any(axis=-1) if anywhere(negative) else off_plane
 
     @formula
     def mean(self) -> Value:

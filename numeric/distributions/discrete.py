@@ -8,7 +8,7 @@ from numeric import samplers
 from numeric.arithmetic import Value
 from numeric.distributions.base import Distribution, Seed
 from numeric.formulas.constraints import Count, Probability, Simplex, Vector, require_shape
-from numeric.formulas.functions import floor, log, loggamma, total, where, xlog1my, xlogy
+from numeric.formulas.functions import anywhere, floor, log, loggamma, total, where, xlog1my, xlogy
 from numeric.formulas.precision import formula
 
 
@@ -17,7 +17,8 @@ def _not_count(x: Value, largest: Value) -> Value:
 
 
 def _not_counts(x: Value, trials: Value) -> Value:
-    return _not_count(x, trials).any(axis=-1) | (abs(total(x) - trials) > 0)
+    malformed, miscounted = x != floor(abs(x)), abs(total(x) - trials) > 0
+    return miscounted | (malformed & (x == x)).any(axis=-1) if anywhere(malformed) else miscounted
 
 
 def _trial_covariance(mu: Value) -> Value:
@@ -126,7 +127,8 @@ class Multinomial(Distribution):
         return loggamma(self.n + 1)
 
     def _log_kernel(self, x: Value) -> Value:
-        return total(xlogy(x, self.mu) - loggamma(x + 1))
+        powers = total(xlogy(x, self.mu)) if anywhere(self.mu == 0) else x.dot(log(self.mu))
+        return powers - total(loggamma(x + 1))
 
     def _excludes(self, x: Value) -> Value:
         return _not_counts(x, self.n)

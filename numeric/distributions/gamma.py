@@ -1,6 +1,6 @@
 """Distributions of a precision or a variance, in one dimension and in several."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,20 +8,21 @@ import numpy as np
 from numeric import samplers
 from numeric.arithmetic import Value
 from numeric.distributions.base import Distribution
-from numeric.formulas.constraints import Definite, Positive, PositiveNumber, require
+from numeric.formulas.constraints import Positive, PositiveNumber, ToFactor, checked_factor, require
 from numeric.formulas.functions import (
-    definite_inverse,
+    anywhere,
     digamma,
     divide,
     log,
     log_determinant,
+    log_diagonal,
     loggamma,
     maximum,
     where,
     xlogy,
 )
 from numeric.formulas.precision import current, formula
-from numeric.special import log_multivariate_gamma
+from numeric.special import log_gamma_product
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +98,12 @@ class InverseGamma(_ShapeAndRate):
 
 @dataclass(frozen=True, eq=False)
 class _MatrixDistribution(Distribution):
-    scale: Definite
+    scale: ToFactor
     nu: PositiveNumber
+    _factor: Value = field(init=False, repr=False)
 
     def _validate(self) -> None:
+        self._keep("_factor", checked_factor("scale", self.scale))
         floor = len(self.scale) - 1
         require(self.nu > floor, "nu", f"greater than D - 1 = {floor}", self.nu)
 
@@ -110,15 +113,16 @@ class _MatrixDistribution(Distribution):
 
     def _log_constant_given(self, log_scale: Value) -> Value:
         dimension, half = len(self.scale), self.nu / 2
-        return -half * (log_scale + dimension * log(2)) - log_multivariate_gamma(half, dimension)
+        return -half * (log_scale + dimension * log(2)) - log_gamma_product(half, dimension)
 
-    def _on_definite(self, x: Value, power: Value, trace: Value) -> Value:
-        """ln of (det x)^(power/2) e^(-trace/2) on positive definite x, and -inf elsewhere."""
-        log_size = log_determinant(x)
-        indefinite = log_size != log_size
-        if np.any(indefinite):
-            indefinite = indefinite & (x == x).all(axis=(-1, -2))
-        return where(indefinite, -np.inf, (log_size * power - trace) / 2)
+    def _on_definite(self, x: Value, kernel: Value) -> Value:
+        """-inf where the kernel is NaN because x, though free of NaN, has no Cholesky factor."""
+        if not anywhere(kernel != kernel):
+            return kernel
+        return where((kernel != kernel) & (x == x).all(axis=(-1, -2)), -np.inf, kernel)
+
+    def _trace_of_product(self, stack: Value, symmetric: Value) -> Value:
+        return stack.reshape(*stack.shape[:-2], symmetric.size).dot(symmetric.ravel())
 
 
 class Wishart(_MatrixDistribution):
@@ -128,14 +132,16 @@ class Wishart(_MatrixDistribution):
 
     @cached_property
     def _inverse_scale(self) -> Value:
-        return definite_inverse(self.scale)
+        whitener = current().factor_inverse(self._factor)
+        return whitener.T.dot(whitener)
 
     def _log_constant(self) -> Value:
-        return self._log_constant_given(log_determinant(self.scale))
+        return self._log_constant_given(2 * log_diagonal(self._factor))
 
     def _log_kernel(self, x: Value) -> Value:
-        trace = (x * self._inverse_scale).sum(axis=(-1, -2))
-        return self._on_definite(x, self.nu - len(self.scale) - 1, trace)
+        trace = self._trace_of_product(x, self._inverse_scale)
+        power = self.nu - (len(self.scale) + 1)
+        return self._on_definite(x, (log_determinant(x) * power - trace) / 2)
 
     @formula
     def mean(self) -> Value:
@@ -172,11 +178,13 @@ class InverseWishart(_MatrixDistribution):
     _sampler = samplers.inverse_wishart
 
     def _log_constant(self) -> Value:
-        return self._log_constant_given(-log_determinant(self.scale))
+        return self._log_constant_given(-2 * log_diagonal(self._factor))
 
     def _log_kernel(self, x: Value) -> Value:
-        trace = (current().inverse(x) * self.scale).sum(axis=(-1, -2))
-        return self._on_definite(x, -(self.nu + len(self.scale) + 1), trace)
+        whitener = current().factor_inverse(current().cholesky(x))
+        trace = self._trace_of_product(whitener.mT @ whitener, self.scale)
+        power = self.nu + (len(self.scale) + 1)
+        return self._on_definite(x, log_diagonal(whitener) * power - trace / 2)
 
     @formula
     def mean(self) -> Value:

@@ -1,8 +1,7 @@
 """The Gaussian distribution, with its geometry, conditionals and marginals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -17,7 +16,9 @@ from numeric.formulas.constraints import (
     Points,
     Positive,
     Real,
+    ToFactor,
     Vector,
+    checked_factor,
     require,
     require_kind,
     require_points,
@@ -27,6 +28,7 @@ from numeric.formulas.functions import (
     definite_inverse,
     dot,
     log,
+    log_diagonal,
     log_two_pi,
     scatter,
     sqrt,
@@ -75,8 +77,10 @@ class MultivariateGaussian(Distribution):
     """The Gaussian with mean vector `mu` and covariance matrix `sigma`."""
 
     mu: Vector
-    sigma: Definite
+    sigma: ToFactor
     _sampler = samplers.gaussian
+    # W such that (x - mu) W is standard, and W W^T is the precision.
+    _whitener: Value = field(init=False, repr=False)
 
     @classmethod
     @formula
@@ -87,21 +91,17 @@ class MultivariateGaussian(Distribution):
 
     def _validate(self) -> None:
         require_shape("sigma", self.sigma, (len(self.mu), len(self.mu)))
+        self._keep("_whitener", current().factor_inverse(checked_factor("sigma", self.sigma)).T)
 
     @property
     def event_shape(self) -> tuple[int, ...]:
         return (len(self.mu),)
 
-    @cached_property
-    def _whitener(self) -> Value:
-        """W such that (x - mu) W is standard, and W W^T is the precision."""
-        return current().inverse(current().cholesky(self.sigma)).T
-
     def _log_constant(self) -> Value:
-        return log(self._whitener.diagonal()).sum() - len(self.mu) * log_two_pi() / 2
+        return log_diagonal(self._whitener) - len(self.mu) * log_two_pi() / 2
 
     def _log_kernel(self, x: Value) -> Value:
-        standard = (x - self.mu) @ self._whitener
+        standard = (x - self.mu).dot(self._whitener)
         return dot(standard, standard) * -0.5
 
     def mean(self) -> Value:
@@ -170,7 +170,7 @@ class MultivariateGaussian(Distribution):
         # The trailing block of a Cholesky factor gives the Schur complement without subtracting.
         split, order = len(given), given + free
         factor = current().cholesky(self.sigma[np.ix_(order, order)])
-        standard = current().inverse(factor[:split, :split]) @ (values - self.mu[given])
+        standard = current().factor_inverse(factor[:split, :split]) @ (values - self.mu[given])
         mean = self.mu[free] + factor[split:, :split] @ standard
         return type(self)(mean, scatter(factor[split:, split:].T))
 

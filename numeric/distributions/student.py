@@ -1,7 +1,6 @@
 """Student's t-distribution, by location, precision and degrees of freedom."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -10,31 +9,33 @@ from numeric import samplers
 from numeric.arithmetic import Value
 from numeric.distributions.base import Distribution, Seed
 from numeric.formulas.constraints import (
-    Definite,
     Positive,
     PositiveNumber,
     Real,
+    ToFactor,
     Vector,
+    checked_factor,
     require_shape,
 )
 from numeric.formulas.functions import (
     definite_inverse,
     digamma,
     divide,
-    length,
     log,
     log1p_square,
+    log_diagonal,
     maximum,
     pi,
     sqrt,
     where,
 )
-from numeric.formulas.precision import current, formula
+from numeric.formulas.precision import formula
 from numeric.special import log_rising
 
 
 def _standard_log_constant(nu: Value, dimension: int) -> Value:
-    return log_rising(nu / 2, dimension / 2) - log(pi() * nu) * dimension / 2
+    """ln of the constant of the density proportional to (1 + |z|^2)^(-(nu + D)/2)."""
+    return log_rising(nu / 2, dimension / 2) - log(pi()) * dimension / 2
 
 
 def _mean_energy(nu: Value, dimension: int) -> Value:
@@ -61,7 +62,7 @@ class StudentT(Distribution):
         return cls(mu, a / b, 2 * a)
 
     def _log_constant(self) -> Value:
-        return _standard_log_constant(self.nu, 1) + log(self.precision) / 2
+        return _standard_log_constant(self.nu, 1) + (log(self.precision) - log(self.nu)) / 2
 
     def _log_kernel(self, x: Value) -> Value:
         return log1p_square((x - self.mu) * sqrt(self.precision / self.nu)) * (-(self.nu + 1) / 2)
@@ -102,27 +103,25 @@ class MultivariateStudentT(Distribution):
     """Density proportional to (1 + (x - mu)^T precision (x - mu)/nu)^(-(nu + D)/2)."""
 
     mu: Vector
-    precision: Definite
+    precision: ToFactor
     nu: PositiveNumber
     _sampler = samplers.student_t
+    _factor: Value = field(init=False, repr=False)  # F such that F F^T is precision/nu
 
     def _validate(self) -> None:
         require_shape("precision", self.precision, (len(self.mu), len(self.mu)))
+        self._keep("_factor", checked_factor("precision", self.precision) / sqrt(self.nu))
 
     @property
     def event_shape(self) -> tuple[int, ...]:
         return (len(self.mu),)
 
-    @cached_property
-    def _factor(self) -> Value:
-        return current().cholesky(self.precision)
-
     def _log_constant(self) -> Value:
-        return _standard_log_constant(self.nu, len(self.mu)) + log(self._factor.diagonal()).sum()
+        return _standard_log_constant(self.nu, len(self.mu)) + log_diagonal(self._factor)
 
     def _log_kernel(self, x: Value) -> Value:
-        distance = length((x - self.mu) @ self._factor)
-        return log1p_square(distance / sqrt(self.nu)) * (-(self.nu + len(self.mu)) / 2)
+        standard = (x - self.mu).dot(self._factor)
+        return log1p_square(standard, vectors=True) * ((self.nu + len(self.mu)) * -0.5)
 
     @formula
     def mean(self) -> Value:

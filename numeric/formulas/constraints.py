@@ -7,11 +7,12 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from numeric.arithmetic import FLOAT64, Value
-from numeric.formulas.functions import floor, is_finite
+from numeric.formulas.functions import anywhere, floor, is_finite, total
 from numeric.formulas.precision import current
 
 # Probabilities that were normalised in float64, or in float32, still count at any precision.
 SUM_TOLERANCE = 1e-6
+_DEFINITE = "a symmetric positive definite matrix"
 
 
 def invalid(name: str, requirement: str, value: Value) -> ValueError:
@@ -27,7 +28,7 @@ def invalid(name: str, requirement: str, value: Value) -> ValueError:
 
 def require(valid: Value, name: str, requirement: str, value: Value) -> None:
     """Raise unless all of `valid` holds."""
-    if valid is np.True_ or valid is True or np.all(valid):
+    if valid is np.True_ or valid is True or np.count_nonzero(valid) == np.size(valid):
         return
     if np.ndim(valid) and np.shape(valid) == np.shape(value):
         value = value[~valid][0]
@@ -42,7 +43,7 @@ def require_shape(name: str, value: Value, shape: tuple[int, ...]) -> None:
 
 def require_points(name: str, value: Value, shape: tuple[int, ...]) -> None:
     """Raise unless `value` is a point of this shape, or an array of such points."""
-    if shape and np.shape(value)[-len(shape) :] != shape:
+    if shape and getattr(value, "shape", ())[-len(shape) :] != shape:
         raise ValueError(f"{name} must have a shape that ends in {shape}, not {np.shape(value)}")
 
 
@@ -73,7 +74,7 @@ class Constraint(NamedTuple):
             converted = _convert(value)
         except (TypeError, ValueError, OverflowError):
             raise invalid(name, self.requirement, value) from None
-        if self.dimensions is not None and np.ndim(converted) not in self.dimensions:
+        if self.dimensions is not None and getattr(converted, "ndim", 0) not in self.dimensions:
             raise invalid(name, self.requirement, converted)
         if self.holds:
             require(self.holds(converted), name, self.requirement, converted)
@@ -84,6 +85,8 @@ def _convert(value: Value) -> Value:
     arithmetic = current()
     if arithmetic is FLOAT64 and isinstance(value, float | int):
         return np.float64(value)
+    if arithmetic is FLOAT64 and type(value) is np.ndarray and value.dtype == float:
+        return value[()]
     if value is None or np.iscomplexobj(value):
         raise TypeError
     return arithmetic.array(value)[()]
@@ -94,7 +97,7 @@ def _is_positive(x: Value) -> Value:
 
 
 def _is_count(x: Value) -> Value:
-    return (x >= 0) & (x < np.inf) & (x == floor(x))
+    return (x < np.inf) & (x == floor(abs(x)))
 
 
 def _is_filled(x: Value) -> Value:
@@ -105,12 +108,24 @@ def _is_square(x: Value) -> Value:
     return x.shape[0] == x.shape[1] and _is_filled(x)
 
 
-def _is_definite(x: Value) -> Value:
-    return x.shape[0] == x.shape[1] > 0 and current().cholesky(x)[0, 0] > 0
+def _factor(x: Value) -> Value | None:
+    factor = current().cholesky(x) if x.shape[0] == x.shape[1] > 0 else None
+    return factor if factor is not None and factor[0, 0] > 0 else None
+
+
+def _is_definite(x: Value) -> bool:
+    return _factor(x) is not None
+
+
+def checked_factor(name: str, matrix: Value) -> Value:
+    """The Cholesky factor of a `ToFactor` parameter, whose existence is the check."""
+    factor = _factor(matrix)
+    require(factor is not None, name, _DEFINITE, matrix)
+    return factor
 
 
 def _is_simplex(x: Value) -> Value:
-    return (x >= 0).all() and abs(x.sum() - 1) < SUM_TOLERANCE
+    return not anywhere(x < 0) and abs(total(x) - 1) < SUM_TOLERANCE
 
 
 def _is_spread(x: Value) -> Value:
@@ -153,9 +168,9 @@ Simplex: TypeAlias = Annotated[
 ]
 Matrix: TypeAlias = Annotated[Value, Constraint("a matrix of finite numbers", _is_filled, (2,))]
 Square: TypeAlias = Annotated[Value, Constraint("a finite square matrix", _is_square, (2,))]
-Definite: TypeAlias = Annotated[
-    Value, Constraint("a symmetric positive definite matrix", _is_definite, (2,))
-]
+Definite: TypeAlias = Annotated[Value, Constraint(_DEFINITE, _is_definite, (2,))]
+# The same, for a model that keeps the `checked_factor` rather than compute it twice.
+ToFactor: TypeAlias = Annotated[Value, Constraint(_DEFINITE, None, (2,))]
 # A variance or a precision, in one dimension or in several.
 Spread: TypeAlias = Annotated[
     Value, Constraint("positive, or a symmetric positive definite matrix", _is_spread, (0, 1, 2))

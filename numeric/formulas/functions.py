@@ -53,7 +53,7 @@ def is_finite(x: Value) -> Value:
 
 def anywhere(condition: Value) -> bool:
     """`np.any`, without its overhead on a scalar."""
-    return bool(condition.any() if isinstance(condition, np.ndarray) else condition)
+    return bool(np.count_nonzero(condition) if isinstance(condition, np.ndarray) else condition)
 
 
 def where(condition: Value, exception: Value, otherwise: Value) -> Value:
@@ -74,13 +74,13 @@ def xlog1my(x: Value, y: Value) -> Value:
     return where(x == 0, 0, x * current().apply("log1m", y))
 
 
-def log1p_square(x: Value) -> Value:
-    """ln(1 + x^2), also where x^2 overflows."""
-    square = x * x
+def log1p_square(x: Value, *, vectors: bool = False) -> Value:
+    """ln(1 + |x|^2) of scalars or of vectors, also where the square overflows."""
+    square = dot(x, x) if vectors else x * x
     overflows = square == np.inf
     if not anywhere(overflows):
         return log1p(square)
-    return where(overflows, 2 * log(abs(x)), log1p(square))
+    return where(overflows, 2 * log(length(x) if vectors else abs(x)), log1p(square))
 
 
 def log_sum_exp(x: Value) -> Value:
@@ -92,7 +92,7 @@ def log_sum_exp(x: Value) -> Value:
 
 def dot(a: Value, b: Value) -> Value:
     """Inner products over the last axis."""
-    return a @ b if a.ndim == b.ndim == 1 else np.einsum("...i,...i->...", a, b)
+    return a.dot(b) if a.ndim == b.ndim == 1 else np.einsum("...i,...i->...", a, b)
 
 
 def length(x: Value) -> Value:
@@ -117,13 +117,18 @@ def symmetrised(matrix: Value) -> Value:
 
 def definite_inverse(matrix: Value) -> Value:
     """The inverse of a positive definite matrix, exactly symmetric."""
-    whitener = current().inverse(current().cholesky(matrix))
+    whitener = current().factor_inverse(current().cholesky(matrix))
     return symmetrised(whitener.T @ whitener)
 
 
 def log_determinant(matrix: Value) -> Value:
     """ln det of each matrix, without overflow; NaN unless positive definite."""
-    return 2 * log(current().cholesky(matrix).diagonal(0, -2, -1)).sum(axis=-1)
+    return 2 * log_diagonal(current().cholesky(matrix))
+
+
+def log_diagonal(factor: Value) -> Value:
+    """ln det of each triangular matrix."""
+    return total(log(factor.diagonal(0, -2, -1)))
 
 
 def scatter(deviations: Value) -> Value:
@@ -138,4 +143,4 @@ def average(data: Value) -> Value:
 
 def total(x: Value) -> Value:
     """Sums over the last axis; when that is short, far faster than `sum`."""
-    return np.einsum("...i->...", x)
+    return np.add.reduce(x) if x.ndim == 1 else np.einsum("...i->...", x)

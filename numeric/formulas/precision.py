@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cache, lru_cache, wraps
 from threading import get_ident
 from typing import Any, ParamSpec, Self, TypeVar
@@ -47,7 +47,8 @@ def _of_digits(digits: int, thread: int) -> Arithmetic:
 def _most_precise(values: Iterable[Any]) -> Arithmetic:
     best = FLOAT64
     for value in values:
-        if type(value) not in _PLAIN:
+        kind = type(value)
+        if kind not in _PLAIN and (kind is not np.ndarray or value.dtype.hasobject):
             found = _arithmetic_of(value)
             if found is not FLOAT64 and (best is FLOAT64 or found.digits > best.digits):
                 best = found
@@ -127,14 +128,10 @@ def in_float64(function: Callable[Arguments, Result]) -> Callable[Arguments, Res
 class Model:
     """An immutable dataclass whose fields are converted and checked like a formula's arguments."""
 
+    arithmetic: Arithmetic = field(init=False, repr=False)  # in which the parameters are held
+
     def __post_init__(self) -> None:
         _run(_CURRENT.get() or _most_precise(vars(self).values()), self._prepare)
-
-    @property
-    def arithmetic(self) -> Arithmetic:
-        """The arithmetic in which the parameters are held."""
-        held: Arithmetic = vars(self)["_arithmetic"]
-        return held
 
     def converted(self) -> Self:
         """This model in the current arithmetic."""
@@ -144,7 +141,7 @@ class Model:
 
     def parameters(self) -> tuple[Any, ...]:
         """The fields, in the order of the constructor."""
-        return tuple(getattr(self, field.name) for field in fields(self))
+        return tuple(getattr(self, entry.name) for entry in fields(self) if entry.init)
 
     def _prepare(self) -> None:
         state = vars(self)
@@ -155,8 +152,12 @@ class Model:
                 state[name] = _frozen(check(name, value))
             elif isinstance(value, Model):
                 state[name] = value.converted()
-        state["_arithmetic"] = current()
+        state["arithmetic"] = current()
         self._validate()
+
+    def _keep(self, name: str, value: Value) -> None:
+        """Store something that `_validate` derived from the parameters."""
+        vars(self)[name] = value
 
     def _validate(self) -> None:
         """Raise ValueError if parameters that are each valid do not fit together."""
@@ -172,4 +173,4 @@ def _frozen(value: Value) -> Value:
 
 @cache
 def _field_checks(model: Any) -> list[tuple[str, Check | None]]:
-    return [(field.name, _check_of(field.type)) for field in fields(model)]
+    return [(entry.name, _check_of(entry.type)) for entry in fields(model) if entry.init]

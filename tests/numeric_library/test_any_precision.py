@@ -3,6 +3,7 @@
 import doctest
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from pathlib import Path
 
 import mpmath
 import numpy as np
@@ -319,6 +320,13 @@ def test_float64_holds_in_the_tails(compute):
         truth = np.asarray(compute(), dtype=float)
     assert np.isfinite(truth).all()
     np.testing.assert_allclose(compute(), truth, rtol=1e-13)
+
+
+def test_the_manual():
+    manual = Path(__file__).parents[2] / "docs" / "numeric.md"
+    result = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
+    assert result.attempted > 20
+    assert result.failed == 0
 
 
 def test_the_package_example_and_its_names():

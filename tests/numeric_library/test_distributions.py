@@ -1,6 +1,7 @@
 """Distributions in float64, against scipy.stats."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -96,6 +97,23 @@ def test_entropies(ours, reference):
 )
 def test_no_draw_is_likelier_than_the_mode(ours):
     assert ours.log_density(ours.sample(4, 5000)).max() <= ours.log_density(ours.mode())
+
+
+@pytest.mark.parametrize("ours", [pair[0] for pair in SCALAR + SHAPED], ids=name)
+def test_high_precision_treats_awkward_points_alike(ours):
+    values = [-math.inf, -1, 0, 0.5, 1, 1e100, math.inf, math.nan]
+    x = np.array([np.full(ours.event_shape, value) for value in values] + [ours.sample(0)])
+    with nm.precision(30):
+        together, alone = ours.log_density(x), [ours.log_density(point) for point in x]
+    for precise in (together, alone):
+        assert_allclose(np.array(precise, dtype=float), ours.log_density(x), atol=1e-13)
+    assert ours.log_density(x[:0]).shape == (0,)
+
+
+def test_a_distribution_survives_pickling():
+    copy = pickle.loads(pickle.dumps(nm.MultivariateGaussian(MU, SIGMA)))
+    assert copy.arithmetic is nm.arithmetic.FLOAT64
+    assert_allclose(copy.log_density(P), stats.multivariate_normal.logpdf(P, MU, SIGMA))
 
 
 def test_parameters_broadcast():

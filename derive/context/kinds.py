@@ -1,0 +1,311 @@
+"""Which symbols are vectors and which are matrices, from bold type and from how they are used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from enum import Enum
+
+from derive.context.densities import LAWS
+from derive.expression.names import is_bold, is_capital, letter
+from derive.expression.tree import CALLS, MINUS_ONE, RANGED, Key, Node, Op, split_arguments
+
+
+class Kind(Enum):
+    SCALAR = "scalar"
+    COLUMN = "vector"
+    ROW = "row vector"
+    MATRIX = "matrix"
+
+
+_TURNED = {Kind.COLUMN: Kind.ROW, Kind.ROW: Kind.COLUMN}
+_MATRIX_LETTERS = frozenset({r"\Sigma", r"\Lambda"})
+_SCALAR_LETTERS = frozenset({r"\sigma", r"\tau", r"\lambda", r"\nu", r"\kappa", "n", "N"})
+_SAME_KIND = RANGED | {Op.NEG, Op.INTEGRAL, Op.AT, Op.BETWEEN, Op.LIMIT}
+
+
+def key_of(node: Node) -> Key:
+    """What has one shape: a symbol's family, or the values of a function."""
+    return (*node.args[0].key, "()") if node.op is Op.CALL else node.key
+
+
+def array_kind(key: Key) -> Kind:
+    return Kind.MATRIX if is_capital(key[0]) else Kind.COLUMN
+
+
+def infer_kinds(trees: Iterable[Node], known: Mapping[Key, Kind]) -> dict[Key, Kind]:
+    """The kinds that `trees` show, beside those `known`. A symbol that is not listed is a scalar."""
+    trees = list(trees)
+    nodes = [node for tree in trees for node in tree.walk() if node.args or node.op is Op.SYMBOL]
+    inference = _Inference(known)
+    inference.begin(nodes)
+    if inference.any_arrays or any(map(_shows_arrays, nodes)):
+        for _ in range(6):
+            count = len(inference.kinds)
+            inference.memo.clear()
+            for node in reversed(nodes):
+                inference.learn(node)
+            if len(inference.kinds) == count:
+                break
+    return inference.kinds
+
+
+def _shows_arrays(node: Node) -> bool:
+    if node.op is Op.FUNCTION:
+        return node.name in ("trace", "det", "diag", "inner", "kronecker", "vec", "rank")
+    return node.op in (Op.TRANSPOSE, Op.NORM, Op.MATRIX, Op.DENSITY, Op.SPECIAL, Op.ENTRY, Op.TUPLE)
+
+
+class _Inference:
+    def __init__(self, known: Mapping[Key, Kind]) -> None:
+        self.known = known
+        self.kinds: dict[Key, Kind] = {}
+        self.scalars: set[Key] = set()  # used as only a scalar can be
+        self.memo: dict[int, Kind | None] = {}
+        self.any_arrays = False
+
+    def begin(self, nodes: list[Node]) -> None:
+        heads = {id(node.args[0]) for node in nodes if node.op in CALLS}
+        for node in nodes:
+            if node.op in (Op.SYMBOL, Op.CALL) and id(node) not in heads:
+                key = key_of(node)
+                if key in self.known:
+                    self.kinds[key] = self.known[key]
+                elif is_bold(key[0]) or (node.op is Op.SYMBOL and _is_covariance(key)):
+                    self.kinds[key] = array_kind(key)
+            for part in _scalar_places(node):
+                self.mark_scalar(part)
+        self.any_arrays = any(kind is not Kind.SCALAR for kind in self.kinds.values())
+
+    def mark_scalar(self, node: Node) -> None:
+        if node.op in (Op.SYMBOL, Op.CALL):
+            self.scalars.add(key_of(node))
+        elif node.op in (Op.ADD, Op.NEG) or (node.op is Op.MUL and not node.has(Op.TRANSPOSE)):
+            for part in node.args:
+                self.mark_scalar(part)
+
+    def kind(self, node: Node) -> Kind | None:
+        """None while nothing shows it."""
+        if node.op in (Op.SYMBOL, Op.CALL):
+            key = key_of(node)
+            return self.kinds.get(key) or (Kind.SCALAR if key in self.scalars else None)
+        if id(node) not in self.memo:
+            self.memo[id(node)] = self._kind(node)
+        return self.memo[id(node)]
+
+    def _kind(self, node: Node) -> Kind | None:  # noqa: PLR0911
+        match node.op:
+            case op if op in _SAME_KIND:
+                return self.kind(node.args[0])
+            case Op.ADD:
+                found = [self.kind(term) for term in node.args]
+                return next((k for k in found if _is_array(k)), None) or next(filter(None, found), None)
+            case Op.TRANSPOSE:
+                inner = self.kind(node.args[0])
+                return _TURNED.get(inner, inner) if inner else None
+            case Op.MUL:
+                return self._product_kind(node)
+            case Op.DIV | Op.POW:
+                return self.kind(node.args[0])
+            case Op.SPECIAL:
+                is_matrix = node.name == "identity" or len(node.args) == 2
+                return Kind.MATRIX if is_matrix else Kind.COLUMN if node.name == "ones" else None
+            case Op.MOMENT:
+                inner = self.kind(node.args[1])
+                return Kind.MATRIX if _is_array(inner) and node.name != "E" else inner
+            case Op.DERIVATIVE:
+                body, variable = map(self.kind, node.args)
+                if _is_array(body) and _is_array(variable):
+                    return Kind.MATRIX
+                return body if _is_array(body) else variable
+            case Op.FUNCTION if node.name in ("diag", "kronecker"):
+                return Kind.MATRIX
+            case Op.FUNCTION if node.name == "vec":
+                return Kind.COLUMN
+            case Op.MATRIX:
+                return self._matrix_kind(node)
+            case Op.ENTRY if node.name == "block":
+                return self.kind(node.args[0])
+            case Op.BUILD:
+                return Kind.COLUMN if len(node.args) == 2 else Kind.MATRIX
+            case Op.TUPLE | Op.CASES | Op.OPAQUE | Op.EXTREMUM | Op.ANY_CONSTANT | Op.NUMBER:
+                return Kind.SCALAR if node.op is Op.NUMBER and node.name != "0" else None
+        return Kind.SCALAR
+
+    def _matrix_kind(self, node: Node) -> Kind:
+        rows = [row.args[0] if row.op is Op.SEQUENCE else row for row in node.args]
+        cell = rows[0].args[0]
+        inner = self.kind(cell.args[0] if cell.op is Op.SEQUENCE else cell)
+        wide = len(rows[0].args) > 1 or cell.op is Op.SEQUENCE or inner in (Kind.ROW, Kind.MATRIX)
+        tall = len(rows) > 1 or node.args[0].op is Op.SEQUENCE or inner in (Kind.COLUMN, Kind.MATRIX)
+        return Kind.MATRIX if wide and tall else Kind.ROW if wide else Kind.COLUMN
+
+    def _product_kind(self, node: Node) -> Kind | None:
+        kinds = [self.kind(factor) for factor in node.args]
+        stack: list[Kind] = []
+        for kind in kinds:
+            if kind is None or kind is Kind.SCALAR:
+                continue
+            if stack and stack[-1] is not Kind.COLUMN and kind is not Kind.ROW:
+                merged = _PRODUCTS[stack.pop(), kind]
+                stack += [merged] if merged is not Kind.SCALAR else []
+            else:
+                stack.append(kind)
+        if not stack:
+            return Kind.SCALAR if any(map(_is_array, kinds)) or None not in kinds else None
+        if stack == [Kind.COLUMN] * 2:
+            return Kind.SCALAR if node.name == "dot" else Kind.COLUMN
+        if kinds[-1] is None and stack[-1] is not Kind.COLUMN:
+            return None
+        return stack[0] if len(stack) == 1 else Kind.MATRIX
+
+    def force(self, node: Node, kind: Kind | None = None) -> None:
+        """Learn that `node` is an array: of `kind`, or of the kind that its letters suggest."""
+        if node.op in (Op.SYMBOL, Op.CALL):
+            key = key_of(node)
+            if key not in self.kinds and key not in self.scalars:
+                is_matrix = kind is Kind.MATRIX and not letter(key[0]).islower()
+                self.kinds[key] = kind if kind is Kind.COLUMN or is_matrix else array_kind(key)
+        elif node.op is Op.ADD:
+            for term in node.args:
+                self.force(term, kind)
+        elif node.op is Op.TRANSPOSE:
+            self.force(node.args[0], _TURNED.get(kind, kind) if kind else None)
+        elif node.op is Op.MUL:
+            self._force_product(node, kind)
+        elif node.op in _SAME_KIND or node.op is Op.DIV or _is_inverse(node):
+            self.force(node.args[0], kind)
+        elif node.op is Op.MOMENT:
+            for arg in split_arguments(node.args[1:])[0]:
+                self.force(arg, kind if node.name == "E" else Kind.COLUMN)
+
+    def _force_product(self, node: Node, kind: Kind | None) -> None:
+        open_factors = [f for f in node.args if self.kind(f) is None and not _looks_scalar(f)]
+        known = self.kind(node)
+        if not open_factors or (_is_array(known) and kind in (None, known)):
+            return
+        capitals = [f for f in open_factors if _looks_like_matrix(f)]
+        last = open_factors[-1]
+        if kind is Kind.COLUMN and last is node.args[-1]:
+            self.force(last, kind)
+        for factor in capitals:
+            self.force(factor)
+        if not capitals and not any(_is_array(self.kind(f)) for f in node.args):
+            self.force(last, kind)
+
+    def learn(self, node: Node) -> None:
+        match node.op:
+            case Op.TRANSPOSE | Op.NORM:
+                if self.kind(node.args[0]) is None:
+                    self.force(node.args[0])
+            case Op.ADD:
+                self._agree(node.args)
+            case Op.RELATION if node.name != r"\in":
+                left, right = node.args
+                if right.op is Op.DENSITY and not right.args[0]:
+                    self._learn_density(right, left)
+                elif node.name != r"\sim":
+                    self._agree(node.args)
+            case Op.MUL:
+                self._learn_product(node)
+            case Op.FUNCTION if node.name in ("trace", "det", "rank", "kronecker", "vec"):
+                for arg in node.args:
+                    if self.kind(arg) is None:
+                        self.force(arg, Kind.MATRIX)
+            case Op.FUNCTION if node.name == "inner":
+                for arg in node.args:
+                    self.force(arg)
+            case Op.DENSITY:
+                self._learn_density(node, node.args[0])
+            case Op.ENTRY if node.name != "block":
+                self.force(node.args[0], Kind.MATRIX if len(node.args) == 3 else Kind.COLUMN)
+
+    def _agree(self, terms: Iterable[Node]) -> None:
+        kinds = [(term, self.kind(term)) for term in terms]
+        shared = next((kind for _, kind in kinds if _is_array(kind)), None)
+        for term, kind in kinds:
+            if shared and kind is None:
+                self.force(term, shared)
+
+    def _learn_product(self, node: Node) -> None:
+        kinds = [self.kind(factor) for factor in node.args]
+        if not any(map(_is_array, kinds)):
+            return
+        waiting = False  # whether the factors so far end in a row or a matrix
+        for place, (factor, kind) in enumerate(zip(node.args, kinds, strict=True)):
+            if kind is None and not _looks_scalar(factor):
+                before_array = any(map(_is_array, kinds[place + 1 :]))
+                if _looks_like_matrix(factor) and (waiting or before_array):
+                    self.force(factor)
+                elif waiting and (place + 1 == len(kinds) or not before_array):
+                    self.force(factor, Kind.COLUMN)
+                self.memo.pop(id(factor), None)
+                kind = self.kind(factor)
+            if _is_array(kind):
+                waiting = kind is not Kind.COLUMN
+
+    def _learn_density(self, node: Node, variable: Node) -> None:
+        law = LAWS[node.name]
+        domains = [law.support, *(domain for _, domain in law.parameters)]
+        parts = list(zip((variable, *node.args[1:]), domains, strict=True))
+        shaped = [part for part, domain in parts if domain in ("location", "covariance")]
+        is_matrix_law = len(law.parameters) == 3 and domains[3] == "covariance"
+        arrays = any(_is_array(self.kind(part)) for part in shaped)
+        arrays = arrays or is_matrix_law or law.support == "covariance"
+        for part, domain in parts:
+            if domain in ("simplex", "positives", "counts", "one_hot"):
+                self.force(part, Kind.COLUMN)
+            elif arrays and domain in ("location", "covariance") and self.kind(part) is None:
+                is_vector = domain == "location" and not is_matrix_law
+                self.force(part, Kind.COLUMN if is_vector else Kind.MATRIX)
+
+
+_PRODUCTS = {
+    (Kind.ROW, Kind.COLUMN): Kind.SCALAR,
+    (Kind.ROW, Kind.MATRIX): Kind.ROW,
+    (Kind.MATRIX, Kind.COLUMN): Kind.COLUMN,
+    (Kind.MATRIX, Kind.MATRIX): Kind.MATRIX,
+}
+
+
+def _is_array(kind: Kind | None) -> bool:
+    return kind is not None and kind is not Kind.SCALAR
+
+
+def _is_inverse(node: Node) -> bool:
+    return node.op is Op.POW and node.args[1] == MINUS_ONE
+
+
+def _is_covariance(key: Key) -> bool:
+    return letter(key[0]) in _MATRIX_LETTERS and key.count(None) < 2
+
+
+def _looks_scalar(node: Node) -> bool:
+    if node.op is Op.POW:
+        return _looks_scalar(node.args[0]) or not _looks_like_matrix(node.args[0])
+    if node.op is Op.ADD:
+        return any(map(_looks_scalar, node.args))
+    return node.op is Op.SYMBOL and letter(node.name) in _SCALAR_LETTERS
+
+
+def _looks_like_matrix(node: Node) -> bool:
+    if node.op is Op.SYMBOL:
+        return is_capital(node.name)
+    if node.op in (Op.ADD, Op.NEG, Op.POW):
+        return _looks_like_matrix(node.args[0])
+    return node.op is Op.MUL and _looks_like_matrix(node.args[-1])
+
+
+def _scalar_places(node: Node) -> Iterable[Node]:
+    if node.op is Op.DIV:
+        return node.args[1:]
+    if node.op is Op.POW:
+        base, exponent = node.args
+        is_scalar = exponent != MINUS_ONE and not any(is_capital(s.name) for s in base.free)
+        return (base, exponent) if is_scalar else (exponent,)
+    if node.op in RANGED:
+        return node.args[2:4]
+    if node.op in (Op.SYMBOL, Op.SPECIAL):
+        return node.args
+    if node.op is Op.FUNCTION and node.name in ("gamma", "factorial", "binomial", "digamma"):
+        return node.args
+    return ()

@@ -1,0 +1,134 @@
+"""How a document uses its letters, which settles what the parser cannot."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from derive.expression.names import letter, plain
+from derive.expression.tree import RANGED, Node, Op
+
+INDEX_LETTERS = frozenset("ijkl")
+_WRAPPERS = (Op.POW, Op.TRANSPOSE, Op.ENTRY)
+
+
+def bracket_of(factor: Node) -> Node | None:
+    """The brackets that a factor opens with, under any scripts after them."""
+    while factor.op in _WRAPPERS or (factor.op is Op.FUNCTION and factor.name == "factorial"):
+        factor = factor.args[0]
+    return factor if factor.op is Op.TUPLE and factor.name[:1] in ("(", "[", "\\") else None
+
+
+def is_simple(bracket: Node) -> bool:
+    """Whether brackets hold something that nobody would bracket in a product."""
+    inner = bracket.args[0]
+    return len(bracket.args) > 1 or inner.op in (Op.SYMBOL, Op.NUMBER, Op.RELATION, Op.LOGIC)
+
+
+@dataclass
+class Notation:
+    """Counts of use in parsed trees: of one chain, or of a whole document."""
+
+    bare: Counter[str] = field(default_factory=Counter)
+    called: Counter[str] = field(default_factory=Counter)  # with arguments that no product has
+    defined: set[str] = field(default_factory=set)  # functions with a definition
+    indices: set[str] = field(default_factory=set)
+    sizes: set[str] = field(default_factory=set)
+    families: set[str] = field(default_factory=set)  # letters that take an index
+    variables: set[str] = field(default_factory=set)  # `e` and `\pi` where they are no constants
+    integrated: list[Node] = field(default_factory=list)
+    iterates: set[str] = field(default_factory=set)  # letters with a counter above, as x^{t+1}
+    primes_transpose: bool = False
+    words: str = ""  # the prose, in lower case
+    _subscripts: set[tuple[str, str]] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, trees: Iterable[Node]) -> Notation:
+        notation = cls()
+        for tree in trees:
+            notation.observe(tree)
+        notation.settle()
+        return notation
+
+    def absorb(self, other: Notation) -> None:
+        self.bare.update(other.bare)
+        self.called.update(other.called)
+        self.indices |= other.indices
+        self.sizes |= other.sizes
+        self.families |= other.families
+        self.iterates |= other.iterates
+        self.primes_transpose |= other.primes_transpose
+        self._subscripts |= other._subscripts
+
+    def settle(self) -> None:
+        """Draw the conclusions that need every tree to have been seen."""
+        counting = self.indices | INDEX_LETTERS
+        self.families |= {family for family, script in self._subscripts if script in counting}
+
+    def is_index(self, name: str) -> bool:
+        return letter(name) in INDEX_LETTERS or name in self.indices or name in self.sizes
+
+    def observe(self, tree: Node) -> None:
+        heads: set[int] = set()
+        dotted = False
+        symbols = []
+        for node in tree.walk():
+            if node.op is Op.SYMBOL:
+                symbols.append(node)
+                if id(node) not in heads:
+                    self.bare[node.name] += 1
+                self._observe_scripts(node)
+            elif node.op is Op.MUL and not node.name:
+                self._observe_product(node, heads)
+            elif node.op in RANGED:
+                self.indices.add(node.args[1].name)
+                self.sizes.update(s.name for s in node.args[3].free if not s.args)
+            elif node.op is Op.INTEGRAL and node.args[1]:
+                self.integrated.append(node.args[1])
+            elif node.op is Op.POW:
+                self._observe_power(*node.args)
+            elif node.op is Op.TRANSPOSE:
+                self.primes_transpose |= node.name == "'" and node.args[0].op is Op.TUPLE
+                self.variables.add(node.args[0].name)
+            dotted = dotted or node.op is Op.ELLIPSIS
+        if dotted:
+            self._observe_ellipsis(symbols)
+
+    def _observe_scripts(self, node: Node) -> None:
+        for script in node.args:
+            script = script.args[0] if script.op is Op.UPPER else script
+            if script.op is Op.SYMBOL:
+                self._subscripts.add((plain(node.name), script.name))
+            elif script.op in (Op.ADD, Op.SLICE):
+                self.families.add(plain(node.name))
+                self.indices.update(s.name for s in script.free)
+
+    def _observe_product(self, node: Node, heads: set[int]) -> None:
+        for head, following in zip(node.args, node.args[1:], strict=False):
+            if head.op is not Op.SYMBOL:
+                continue
+            bracket = bracket_of(following)
+            if bracket is not None:
+                heads.add(id(head))
+                self.called[head.name] += is_simple(bracket)
+            elif following.op is Op.SYMBOL and plain(head.name) == plain(following.name) + "'":
+                self.primes_transpose = True
+
+    def _observe_power(self, base: Node, exponent: Node) -> None:
+        if base.op is Op.SYMBOL and exponent.op is Op.ADD and exponent.args[0].name == "t":
+            if base.name != r"\gamma" and base.name != "e":
+                self.iterates.add(base.name)
+
+    def _observe_ellipsis(self, symbols: list[Node]) -> None:
+        seen: dict[str, set[Node]] = {}
+        for node in symbols:
+            if node.args:
+                seen.setdefault(plain(node.name), set()).add(node)
+        for family, members in seen.items():
+            if len(members) > 1:
+                self.families.add(family)
+                self.sizes.update(
+                    s.name for member in members for arg in member.args for s in arg.free
+                    if s.name not in INDEX_LETTERS and not s.name.startswith("\\")
+                )  # fmt: skip

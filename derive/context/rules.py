@@ -1,0 +1,254 @@
+"""What a document has stated, as rules that rewrite a step into one that needs no context."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+
+from derive.context.conventions import tail_probability, usual_meaning
+from derive.context.domains import family
+from derive.context.matching import Bindings, match, match_probability, valued
+from derive.context.statements import Statement
+from derive.expression.names import is_bold, plain
+from derive.expression.substitution import entry_indices, substitute
+from derive.expression.tree import ABSENT, CALLS, Key, Node, Op, add, multiply, relation
+from derive.tex.printer import to_tex
+
+Head = tuple[object, ...]
+
+
+class Use(IntEnum):
+    """How readily a rule is tried; lower is sooner."""
+
+    DEFINITION = 0
+    LAW = 1
+    CONVENTION = 2  # what a notation usually means, such as H(X)
+    REVERSED = 3  # a definition read from right to left
+    VALUE = 4  # a symbol set to a number, which often holds in one case only
+    TERM = 5  # one compound expression for another
+
+
+@dataclass
+class Site:
+    """What a rule must know of the place where it is applied."""
+
+    subjects: set[str]  # the letters that the document uses as random variables in a probability
+    is_array: Callable[[Key], bool] = lambda key: is_bold(key[0])
+
+
+@dataclass(eq=False)
+class Rule:
+    pattern: Node
+    replacement: Node
+    use: Use
+    statement: Statement | None = None
+    variables: frozenset[Node] = field(default_factory=frozenset)
+    stated: Node | None = None  # the equation as the text has it, if it was rearranged
+
+    @cached_property
+    def tex(self) -> str:
+        return to_tex(self.stated or relation("=", self.pattern, self.replacement))
+
+    @cached_property
+    def heads(self) -> set[Head]:
+        """Keys of the nodes that the rule may rewrite."""
+        own = head_of(self.pattern)
+        if self.pattern.op is Op.CALL:
+            return {own, own[:-1]}
+        return {own, (*own, "()")} if self.pattern.op is Op.SYMBOL else {own}
+
+    def apply(self, tree: Node, site: Site) -> Node:
+        return self._rewrite(tree, site, frozenset())
+
+    def _rewrite(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
+        found = None if tree in kept else self.instance(tree, site)
+        if found is not None and not (tree.op is Op.SYMBOL and any(entry_indices(tree, k) or entry_indices(k, tree) for k in kept)):
+            return found
+        if tree.op is Op.SYMBOL or not tree.args:
+            return tree
+        if tree.op is Op.PROBABILITY:
+            return tree.with_args([tree.args[0], *(self._in_event(a, site, kept) for a in tree.args[1:])])
+        if tree.op is Op.CALL:
+            return tree.with_args([tree.args[0], *(self._rewrite(a, site, kept) for a in tree.args[1:])])
+        if tree.op is Op.DERIVATIVE:
+            body, variable = tree.args
+            return tree.with_args([self._rewrite(body, site, kept | {variable, *variable.free}), variable])
+        if tree.op is Op.MOMENT:
+            laws = (n for n in tree.args[0].walk() if n.op is Op.RELATION and n.name == r"\sim")
+            kept = kept.union(*(law.args[0].free for law in laws))
+        kept = kept.union(tree.bound) if tree.bound else kept
+        return tree.map(lambda arg: self._rewrite(arg, site, kept))
+
+    def _in_event(self, item: Node, site: Site, kept: frozenset[Node]) -> Node:
+        """The names of a probability's variables stay; the bounds of an event are rewritten."""
+        if item.op is Op.LOGIC or (item.op is Op.RELATION and item.name != "="):
+            return self._rewrite(item, site, kept)
+        return item
+
+    def instance(self, node: Node, site: Site) -> Node | None:
+        """What `node` itself is rewritten to, if the rule applies to it."""
+        pattern = self.pattern
+        bindings: Bindings = {}
+        if node.op is not pattern.op:
+            return self._as_other_form(node)
+        if pattern.op is Op.PROBABILITY:
+            matched = match_probability(pattern, node, site.subjects, bindings)
+        else:
+            matched = match(pattern, node, self.variables, bindings)
+        if matched:
+            bindings = {k: v for k, v in bindings.items() if k in pattern.free}
+            return substitute(self.replacement, bindings)
+        if pattern.op is Op.SYMBOL and plain(pattern.name) == plain(node.name):
+            return self._as_part_or_whole(node, site)
+        if pattern.op in (Op.ADD, Op.MUL) and len(node.args) > len(pattern.args):
+            return self._among(node, site)
+        return None
+
+    def _as_other_form(self, node: Node) -> Node | None:
+        """`L` for a defined `L(w)`, or the other way about."""
+        pattern = self.pattern
+        if pattern.op is Op.CALL and node == pattern.args[0] and node not in self.replacement.free:
+            return self.replacement
+        if node.op is Op.CALL and node.args[0] == pattern:
+            named = [arg for arg in node.args[1:] if arg.op is not Op.SEPARATOR]
+            letters = {plain(member.name) for member in self.replacement.free}
+            if all(arg.op is Op.SYMBOL and plain(arg.name) in letters for arg in named):
+                return self.replacement
+        return None
+
+    def _as_part_or_whole(self, node: Node, site: Site) -> Node | None:
+        pattern, replacement = self.pattern, self.replacement
+        if any(plain(member.name) == plain(pattern.name) for member in replacement.free):
+            return None
+        indices = entry_indices(node, pattern)
+        if 0 < len(indices) <= 2 and (site.is_array(pattern.key) or replacement.has(Op.TRANSPOSE, Op.MATRIX)):
+            return Node(Op.ENTRY, (replacement, *indices))
+        indices = entry_indices(pattern, node)
+        if 0 < len(indices) <= 2 and self.variables.issuperset(indices) and site.is_array(node.key):
+            return None if is_bold(pattern.name) else Node(Op.BUILD, (replacement, *indices))
+        return None
+
+    def _among(self, node: Node, site: Site) -> Node | None:
+        """The pattern as some of the terms of a sum, or as a run of the factors of a product."""
+        parts, count = list(node.args), len(self.pattern.args)
+        if node.op is Op.ADD:
+            if not all(term in parts for term in self.pattern.args):
+                return None
+            for term in self.pattern.args:
+                parts.remove(term)
+            return add(*(self.apply(part, site) for part in parts), self.replacement)
+        for start in range(len(parts) - count + 1):
+            bindings: Bindings = {}
+            if match(self.pattern, Node(Op.MUL, tuple(parts[start : start + count])), self.variables, bindings):
+                bindings = {k: v for k, v in bindings.items() if k in self.pattern.free}
+                parts[start : start + count] = [substitute(self.replacement, bindings)]
+                rest = self.apply(multiply(*parts[start + 1 :]), site) if parts[start + 1 :] else None
+                return multiply(*parts[: start + 1], *([rest] if rest else []))
+        return None
+
+
+@dataclass(eq=False)
+class LawRule(Rule):
+    """`x ~ law`: gives the law to each average of `x`, and a formula to each probability of it."""
+
+    @cached_property
+    def tex(self) -> str:
+        return to_tex(relation(r"\sim", self.pattern, self.replacement))
+
+    @cached_property
+    def heads(self) -> set[Head]:
+        name = valued(Node(Op.PROBABILITY, (self.pattern, self.pattern)))[1][0][0]
+        return {family(self.pattern), ("probability", "p", name), ("event",)}
+
+    def instance(self, node: Node, site: Site) -> Node | None:
+        if node.op is Op.MOMENT:
+            return self._attached(node, site)
+        if node.op is not Op.PROBABILITY:
+            return None
+        measure, subjects, conditions = valued(node)
+        parameters = {plain(member.name).lower() for member in self.replacement.free}
+        if measure != "p" or any(n in site.subjects and n.lower() not in parameters for n, _ in conditions):
+            return None
+        if len(subjects) == 1 and ("probability", "p", subjects[0][0]) in self.heads:
+            value = subjects[0][1]
+            if value.op is Op.SEQUENCE or any(script.op is Op.SLICE for script in value.args):
+                return None
+            if value.op is Op.SYMBOL and len(value.args) < len(self.pattern.args):
+                return None
+            indices = dict(zip(self.pattern.args, value.args, strict=False)) if value.op is Op.SYMBOL else {}
+            return self._density(value, {k: v for k, v in indices.items() if k.op is Op.SYMBOL})
+        return self._tail(subjects[0][1]) if len(subjects) == 1 else None
+
+    def _density(self, value: Node, indices: Bindings) -> Node:
+        law = substitute(self.replacement, indices)
+        if law.op is not Op.DENSITY:
+            return substitute(law, {self.pattern: value})
+        return law.with_args([value, *law.args[1:]])
+
+    def _tail(self, event: Node) -> Node | None:
+        """The chance that the variable is below or above a bound, as an integral."""
+        if event.op is not Op.RELATION or event.args[0] != self.pattern or event.name in ("=", r"\ne", r"\in"):
+            return None
+        return tail_probability(self.pattern, self.replacement, event.name, event.args[1])
+
+    def _attached(self, node: Node, site: Site) -> Node | None:
+        under = node.args[0]
+        laws = list(under.args) if under.op is Op.TUPLE else [under] if under else []
+        stated = [law for law in laws if law.op is Op.RELATION]
+        own = family(self.pattern)
+        if any(family(member) == own for law in stated for member in law.args[0].free):
+            return None
+        if any(law.args[1].op is not Op.DENSITY for law in stated) or (stated and self.replacement.op is not Op.DENSITY):
+            return None
+        if not any(family(member) == own for member in node.free):
+            return None
+        law = relation(r"\sim", self.pattern, self.replacement)
+        inner = (self.apply(arg, site) for arg in node.args[1:])
+        return node.with_args([Node(Op.TUPLE, (*laws, law)), *inner])
+
+
+@dataclass(eq=False)
+class MeanRule(LawRule):
+    """A density that was stated by an equation, whose own rule covers the probabilities."""
+
+    @cached_property
+    def heads(self) -> set[Head]:
+        return {family(self.pattern)}
+
+    def instance(self, node: Node, site: Site) -> Node | None:
+        return self._attached(node, site) if node.op is Op.MOMENT else None
+
+
+def head_of(node: Node) -> Head:
+    if node.op is Op.PROBABILITY:
+        measure, subjects, _ = valued(node)
+        names = sorted(name for name, _ in subjects)
+        if any(value.op in (Op.RELATION, Op.LOGIC) for _, value in subjects):
+            return ("event",)
+        return ("probability", measure, *names)
+    if node.op in (Op.SYMBOL, Op.CALL):
+        return family(node)
+    return (node.op, node.name if node.op is not Op.MUL else "")
+
+
+def heads_in(tree: Node) -> set[Head]:
+    names = {id(node.args[0]) for node in tree.walk() if node.op in CALLS}
+    return {
+        head_of(node)
+        for node in tree.walk()
+        if (node.args or node.op is Op.SYMBOL) and id(node) not in names
+    }
+
+
+@dataclass(eq=False)
+class Convention(Rule):
+    """What a common notation means when the document does not say."""
+
+    variable: Node = ABSENT
+
+    def instance(self, node: Node, site: Site) -> Node | None:  # noqa: ARG002
+        if node.op is Op.CALL and family(node) == family(self.pattern):
+            return usual_meaning(node, self.variable)
+        return None

@@ -1,0 +1,210 @@
+"""A document's formulas as statements: chains of resolved trees, with the words around them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from derive.context.notation import Notation, bracket_of
+from derive.context.resolve import Resolver
+from derive.documents.model import Block, Directive, Document, Formula, Heading, Prose, Source
+from derive.expression.tree import ABSENT, Node, Op, Span
+from derive.tex import vocabulary as words
+from derive.tex.chains import Chain, Sign, read_chains
+from derive.tex.items import Item, ParseError
+from derive.tex.parser import Choices, parse_items
+from derive.tex.tokens import tokenize
+
+
+@dataclass(eq=False)
+class Side:
+    """One side of a relation. If it cannot be read, `tree` is ABSENT and `error` says why."""
+
+    items: list[Item]
+    span: Span
+    tree: Node = ABSENT
+    error: str = ""
+    choices: Choices = field(default_factory=Choices)
+    notations: tuple[Notation, Notation] | None = None
+
+    def parse(self) -> None:
+        try:
+            self.tree = parse_items(self.items, self.choices)
+        except ParseError as error:
+            self.error = str(error)
+        except RecursionError:
+            self.error = "it is nested too deeply"
+
+    def resolve(self, document: Notation, chain: Notation, *, is_law: bool = False) -> None:
+        self.notations = document, chain
+        resolver = Resolver(document, chain, self.choices)
+        resolver.after_tilde = is_law
+        try:
+            self.tree = resolver.resolve(self.tree)
+        except ParseError as error:
+            self.tree, self.error = ABSENT, str(error)
+        except RecursionError:
+            self.tree, self.error = ABSENT, "it is nested too deeply"
+
+    def flipped(self, kind: str) -> Node:
+        """The tree if the notation of this `kind` has its less usual reading."""
+        if kind not in self.choices.met or self.notations is None:
+            return self.tree
+        other = Side(self.items, self.span, choices=Choices(frozenset({kind})))
+        other.parse()
+        other.resolve(*self.notations)
+        return other.tree or self.tree
+
+
+@dataclass(eq=False)
+class Statement:
+    """A chain `sides[0] signs[0] sides[1] ...`; an expression alone has no sign."""
+
+    formula: Formula
+    chain: Chain
+    sides: list[Side]
+    subjects: list[Side]
+    rest: list[Side]
+    before: str = ""  # the words that lead up to its formula
+    after: str = ""
+    number: int = 0
+    section: int = 0
+    continued: bool = False  # its first side is the last of the formula before
+
+    @property
+    def signs(self) -> list[Sign]:
+        return self.chain.signs
+
+    @property
+    def source(self) -> Source:
+        return self.formula.source
+
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        return frozenset(filter(None, (*self.chain.labels, self.formula.label)))
+
+    @cached_property
+    def line(self) -> int:
+        return self.source.position(self.signs[0].span[0] if self.signs else self.formula.start)[0]
+
+    @property
+    def trees(self) -> list[Node]:
+        return [side.tree for side in self.sides if side.tree]
+
+    def all_sides(self) -> list[Side]:
+        return [*self.sides[self.continued :], *self.subjects, *self.rest]
+
+
+@dataclass(eq=False)
+class Passage:
+    """A block of the document, with its statements if it holds mathematics."""
+
+    block: Block
+    statements: list[Statement] = field(default_factory=list)
+    error: str = ""
+
+
+def read_passages(document: Document, assume: tuple[str, ...] = ()) -> list[Passage]:
+    """Every block, with each formula read in the light of how the whole document uses its letters."""
+    blocks = [*map(_assumption, assume), *document.blocks]
+    passages = [_passage(block) for block in blocks]
+    statements = [statement for passage in passages for statement in passage.statements]
+    local = [Notation.of(side.tree for side in s.all_sides()) for s in statements]
+    whole = Notation(words=" ".join(b.text.lower() for b in blocks if isinstance(b, Prose)))
+    for statement, notation in zip(statements, local, strict=True):
+        whole.absorb(notation)
+        whole.integrated += notation.integrated
+        _note_definitions(statement, whole)
+    whole.settle()
+    for statement, notation in zip(statements, local, strict=True):
+        laws = {id(s) for s, sign in zip(statement.sides[1:], statement.signs, strict=True) if sign.text == r"\sim"}
+        for side in statement.all_sides():
+            side.resolve(whole, notation, is_law=id(side) in laws)
+    _connect(passages)
+    return passages
+
+
+def _assumption(tex: str) -> Directive:
+    return Directive(Source(tex), 0, len(tex), "assume", tuple(tokenize(tex)))
+
+
+def _passage(block: Block) -> Passage:
+    if isinstance(block, Directive) and block.verb == "assume":
+        formula = Formula(block.source, block.start, block.end, block.tokens, display=False)
+    elif isinstance(block, Formula):
+        formula = block
+    else:
+        return Passage(block)
+    try:
+        chains = read_chains(formula.tokens)
+    except ParseError as error:
+        return Passage(block, error=str(error))
+    return Passage(block, [_statement(formula, chain) for chain in chains])
+
+
+def _statement(formula: Formula, chain: Chain) -> Statement:
+    def side(items: list[Item], near: int) -> Side:
+        span = (min(i.start for i in items), max(i.end for i in items)) if items else (near, near)
+        made = Side(items, span, error=formula.failure or "")
+        if not made.error:
+            made.parse()
+        return made
+
+    starts = [sign.span[0] for sign in chain.signs[:1]] or [formula.start]
+    starts += [sign.span[1] for sign in chain.signs]
+    return Statement(
+        formula,
+        chain,
+        [side(items, start) for items, start in zip(chain.sides, starts, strict=True)],
+        [side(items, formula.start) for items in chain.subjects],
+        [side(items, formula.start) for items in chain.rest],
+    )
+
+
+def _note_definitions(statement: Statement, notation: Notation) -> None:
+    first = statement.sides[0].tree
+    if not statement.signs:
+        return
+    if statement.signs[0].text in words.EQUALS and first.op is Op.MUL and len(first.args) == 2:
+        head, bracket = first.args
+        if head.op is Op.SYMBOL and bracket_of(bracket) is bracket:
+            if all(arg.op in (Op.SYMBOL, Op.SEPARATOR) for arg in bracket.args):
+                notation.defined.add(head.name)
+    last = statement.sides[-1].tree
+    is_constant = last.op is Op.NUMBER or last.has(Op.LIMIT) or not (last.free - {first})
+    if first.op is Op.SYMBOL and not first.args and first.name in ("e", r"\pi", "I"):
+        if not is_constant and not last.has(Op.MATRIX, Op.TRANSPOSE):
+            notation.variables.add(first.name)
+    if statement.signs[0].text == r"\in" and statement.rest == [] and first.op is Op.SYMBOL:
+        notation.variables.add(first.name)
+
+
+def _connect(passages: list[Passage]) -> None:
+    """Number the statements, give them their words, and join a display that opens with a sign."""
+    section = number = 0
+    previous: Statement | None = None
+    for place, passage in enumerate(passages):
+        section += isinstance(passage.block, Heading)
+        for statement in passage.statements:
+            statement.section, statement.number = section, number
+            statement.before = "".join(reversed(list(_words(passages, place, -1))))[-300:]
+            statement.after = "".join(_words(passages, place, 1))[:120]
+            number += bool(statement.signs)
+            if statement.signs and not statement.sides[0].items and previous is not None:
+                if previous.source is statement.source and statement.formula.display:
+                    statement.sides[0], statement.continued = previous.sides[-1], True
+            if statement.formula.display and statement.chain.role in ("claim", "consequence"):
+                previous = statement
+
+
+def _words(passages: list[Passage], place: int, direction: int) -> Iterator[str]:
+    """The prose beside a formula, with a mark for each inline formula, as far as a display."""
+    for distance in range(1, 9):
+        other = place + direction * distance
+        if not 0 <= other < len(passages):
+            return
+        block = passages[other].block
+        if isinstance(block, Heading) or (isinstance(block, Formula) and block.display):
+            return
+        yield block.text if isinstance(block, Prose) else " § "

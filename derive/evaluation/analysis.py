@@ -1,0 +1,221 @@
+"""Integrals, derivatives, limits and extrema."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from derive.context.domains import family
+from derive.evaluation import measures
+from derive.evaluation.series import members
+from derive.evaluation.unknowns import unknown
+from derive.evaluation.values import (
+    NotEvaluable,
+    Slot,
+    Value,
+    dims,
+    is_scalar,
+    on_new_axis,
+    tidy,
+    transposed,
+)
+from derive.expression.names import plain
+from derive.expression.tree import INFINITY, MINUS_ONE, Node, Op, negate
+from numeric.calculus import extrapolate, stencil
+
+if TYPE_CHECKING:
+    from derive.evaluation.evaluator import Evaluator
+
+_LIMIT_STEPS = 10
+
+
+def _integral(evaluate: Evaluator, node: Node) -> Value:
+    body, variable, low, high = node.args
+    if variable.op not in (Op.SYMBOL, Op.TUPLE):
+        raise NotEvaluable("the differential of an integral is not a plain symbol")
+
+    def integrand() -> Value:
+        evaluate.charge(body.size)
+        return evaluate(body)
+
+    if not high or _covers_domain(evaluate, variable, low, high):
+        if low and not high and low.op is not Op.SYMBOL and low.op is not Op.POW:
+            raise NotEvaluable("an integral runs over a region that is not understood")
+        return over_all(evaluate, members(evaluate, variable), integrand)
+    nodes, weights = measures.interval(evaluate, evaluate.number(evaluate(low)), evaluate.number(evaluate(high)))
+    if evaluate.lengths(evaluate.shape(variable)) != (1, 1):
+        raise NotEvaluable("an integral over a vector has limits")
+    with evaluate.binding({evaluate.slot(variable): nodes}, len(nodes)):
+        return measures.weighted_sum(evaluate, weights, integrand())
+
+
+def _covers_domain(evaluate: Evaluator, variable: Node, low: Node, high: Node) -> bool:
+    if variable.op is not Op.SYMBOL:
+        return False
+    domain = measures.domain_of(evaluate, variable)
+    ends = [
+        math.inf if end == INFINITY else -math.inf if end == negate(INFINITY) else
+        float(end.name) if end.op is Op.NUMBER else math.nan
+        for end in (low, high)
+    ]  # fmt: skip
+    return ends == [domain.low, domain.high] and not domain.is_discrete
+
+
+def over_all(evaluate: Evaluator, variables: list[tuple[Slot, Node]], body: Callable[[], Value]) -> Value:
+    """The integral of `body` over all values of `variables`."""
+    if not variables:
+        return body()
+    (slot, variable), rest = variables[0], variables[1:]
+    rows, columns = evaluate.lengths(evaluate.shape(variable))
+    domain = measures.domain_of(evaluate, variable)
+    if evaluate.mode.exact and rows > 1 == columns and domain.kind == "real" and domain.low < 0:
+        return measures.over_space(evaluate, slot, rows, lambda: over_all(evaluate, rest, body))
+    nodes, weights = measures.whole_range(evaluate, variable)
+    with evaluate.binding({slot: nodes}, len(nodes)):
+        return measures.weighted_sum(evaluate, weights, over_all(evaluate, rest, body))
+
+
+def _derivative(evaluate: Evaluator, node: Node) -> Value:
+    body, variable = node.args
+    if variable.op is not Op.SYMBOL:
+        return _by_function(evaluate, node)
+    slot = evaluate.slot(variable)
+    if body.op is Op.SYMBOL and plain(body.name) != slot[0] and not evaluate.derivatives:
+        # The text does not say how the symbol depends on the variable; zero would be a guess.
+        shape = evaluate.setting.shapes.firm(node)
+        return unknown(evaluate, (evaluate.slot(body), slot), [], shape, (body.name, "'"))
+    point = evaluate.number(evaluate(variable))
+    rows, columns = dims(point)
+    evaluate.approximate = True
+    order = evaluate.derivatives + _order(node)
+    offsets, weights = stencil(evaluate.arithmetic, order)
+    units = evaluate.arithmetic.array(np.eye(rows * columns).reshape(-1, 1, rows, columns))
+    steps = (units * offsets[:, None, None]).reshape(-1, rows, columns)
+    depth = evaluate.depth
+    evaluate.derivatives += 1
+    try:
+        with evaluate.binding({slot: point + on_new_axis(steps, depth)}, len(steps)):
+            evaluate.charge(body.size)
+            values = evaluate(body)
+    finally:
+        evaluate.derivatives -= 1
+    values = values * on_new_axis(np.tile(weights, rows * columns), depth)
+    slopes = values.reshape(rows * columns, len(offsets), *values.shape[1:]).sum(axis=1)
+    if rows * columns == 1:
+        return tidy(slopes[0])
+    slopes = np.moveaxis(slopes.reshape(*slopes.shape[:-2], -1), 0, -2)
+    if slopes.shape[-1] == 1:
+        slopes = slopes.reshape(*slopes.shape[:-2], rows, columns)
+    return transposed(slopes) if node.name == "row" else slopes
+
+
+def _order(node: Node) -> int:
+    inner = max(map(_order, node.args), default=0)
+    return inner + (node.op is Op.DERIVATIVE)
+
+
+def _by_function(evaluate: Evaluator, node: Node) -> Value:
+    """A derivative by a power or an inverse of one symbol, such as a variance."""
+    body, variable = node.args
+    if variable.op is not Op.POW or variable.args[0].op is not Op.SYMBOL:
+        raise NotEvaluable("the variable of a derivative is not a plain symbol")
+    base, exponent = variable.args
+    root = MINUS_ONE if exponent == MINUS_ONE else Node(Op.DIV, (Node(Op.NUMBER, name="1"), exponent))
+    inner = Node(Op.AT, (body, base, Node(Op.POW, (base, root))))
+    return evaluate(Node(Op.AT, (Node(Op.DERIVATIVE, (inner, base), node.name), base, variable)))
+
+
+def _value_at(evaluate: Evaluator, body: Node, variable: Node, value: Value) -> Value:
+    with evaluate.binding({evaluate.slot(variable): value}):
+        evaluate.charge(body.size)
+        return evaluate(body)
+
+
+def _at(evaluate: Evaluator, node: Node) -> Value:
+    body, variable, point = node.args
+    return _value_at(evaluate, body, variable, evaluate(point))
+
+
+def _between(evaluate: Evaluator, node: Node) -> Value:
+    body, variable, low, high = node.args
+
+    def end(point: Node, side: int) -> Value:
+        target = evaluate.number(evaluate(point))
+        if np.isfinite(evaluate.arithmetic.to_float(target)).all():
+            value = _value_at(evaluate, body, variable, target)
+            if not np.isnan(evaluate.arithmetic.to_float(value)).any():
+                return value
+        return _approach(evaluate, body, variable, target, side)
+
+    return end(high, -1) - end(low, 1)
+
+
+def _limit(evaluate: Evaluator, node: Node) -> Value:
+    body, variable, target = node.args
+    point = evaluate.number(evaluate(target))
+    return _approach(evaluate, body, variable, point, -1 if node.name == "-" else 1)
+
+
+def _approach(evaluate: Evaluator, body: Node, variable: Node, target: Value, side: int) -> Value:
+    arithmetic = evaluate.arithmetic
+    rough = arithmetic.to_float(target)
+    infinite = bool(np.isinf(rough).all())
+    if not is_scalar(target) or body.has(Op.SUM, Op.PRODUCT) and infinite and _counts(body, variable):
+        raise NotEvaluable("a limit of ever longer sums is not evaluated")
+    evaluate.approximate = True
+    count = _LIMIT_STEPS * (1 if evaluate.is_float else 3) + 2 * evaluate.mode.level
+    steps, values = [], []
+    for k in range(count):
+        step = arithmetic.divide(1, 2 ** (k + 3))
+        point = int(np.sign(rough.flat[0])) * 2 ** (k + 3) if infinite else target + side * step
+        value = evaluate.number(_value_at(evaluate, body, variable, evaluate.number(point)))
+        if not np.isfinite(arithmetic.to_float(value)).all():
+            if len(values) >= 3:
+                break
+            steps, values = [], []
+            continue
+        steps.append(step)
+        values.append(value)
+    if len(values) < 3:
+        return evaluate.number(math.nan)
+    limit, error = extrapolate(arithmetic, steps, values)
+    size = float(np.abs(arithmetic.to_float(limit)).max())
+    return limit if error < 1e-7 * max(size, 1) else limit * math.nan
+
+
+def _counts(body: Node, variable: Node) -> bool:
+    return any(n.op in (Op.SUM, Op.PRODUCT) and variable in n.args[3].free for n in body.walk())
+
+
+def _extremum(evaluate: Evaluator, node: Node) -> Value:
+    """Over a random finite set, so only what holds for every feasible set holds."""
+    body, variable, _ = node.args
+    if node.name.startswith("arg") or not variable or evaluate.mode.exact:
+        raise NotEvaluable(f"the value of this {node.name} is not computed")
+    values = []
+    variables = members(evaluate, variable)
+    for k in range(3):
+        chosen = {}
+        for slot, symbol in variables:
+            if evaluate.setting.domain(family(symbol)).is_discrete:
+                options = measures.enumerated(evaluate, symbol)
+            else:
+                options = measures.atoms(evaluate, symbol, 3, slot if len(variables) > 1 else "all")
+            chosen[slot] = options[k % len(options)]
+        with evaluate.binding(chosen):
+            values.append(evaluate.number(evaluate(body)))
+    return reduce(lambda a, b: evaluate.arithmetic.apply(node.name + "imum", a, b), values)
+
+
+RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {
+    Op.INTEGRAL: _integral,
+    Op.DERIVATIVE: _derivative,
+    Op.AT: _at,
+    Op.BETWEEN: _between,
+    Op.LIMIT: _limit,
+    Op.EXTREMUM: _extremum,
+}

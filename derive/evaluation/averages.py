@@ -1,0 +1,265 @@
+"""Expectations, variances and covariances, under stated laws or the random joint law."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from derive.context.calls import template
+from derive.context.densities import GAUSSIAN, LAWS, Law
+from derive.context.domains import NAMED, Family, family
+from derive.evaluation import measures
+from derive.evaluation.analysis import over_all
+from derive.evaluation.probability import (
+    as_column,
+    collapse,
+    conditional,
+    density_at,
+    parameters_bound,
+    points_of,
+    sampling,
+)
+from derive.evaluation.series import members
+from derive.evaluation.values import (
+    NotEvaluable,
+    Slot,
+    Value,
+    dims,
+    is_scalar,
+    lifted,
+    on_new_axis,
+    product,
+    transposed,
+)
+from derive.expression.names import plain
+from derive.expression.tree import Node, Op, split_arguments
+
+if TYPE_CHECKING:
+    from derive.evaluation.evaluator import Evaluator
+
+_MATRIX_NORMAL = r"\mathcal{MN}"
+_NOT_POLYNOMIAL = (Op.FUNCTION, Op.BARS, Op.CALL, Op.INDICATOR, Op.CASES, Op.DENSITY, Op.PROBABILITY)
+
+
+def _moment(evaluate: Evaluator, node: Node) -> Value:
+    operands = split_arguments(node.args[1:])[0]
+    if not 1 <= len(operands) <= 2 or (node.name == "E" and len(operands) > 1):
+        raise NotEvaluable(f"{node.name} has the wrong number of arguments")
+
+    def mean(body: Callable[[], Value]) -> Value:
+        return _average(evaluate, node, body)
+
+    if node.name == "E":
+        return mean(lambda: evaluate(operands[0]))
+
+    def covariance(first: Node, second: Node) -> Value:
+        centres = [mean(lambda part=part: evaluate(part)) for part in dict.fromkeys((first, second))]  # type: ignore[misc]
+
+        def outer() -> Value:
+            left = as_column(evaluate(first) - centres[0])
+            right = left if first == second else as_column(evaluate(second) - centres[-1])
+            return product([left, transposed(right)])
+
+        return mean(outer)
+
+    first, second = operands[0], operands[-1]
+    value = covariance(first, second)
+    if node.name == "sd":
+        return evaluate.arithmetic.apply("sqrt", value)
+    if node.name == "corr":
+        scale = evaluate.arithmetic.apply("sqrt", covariance(first, first) * covariance(second, second))
+        return evaluate.arithmetic.divide(value, scale)
+    return value
+
+
+def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Value:
+    under = node.args[0]
+    parts = under.args if under.op is Op.TUPLE else (under,) if under else ()
+    laws = [part for part in parts if part.op is Op.RELATION and part.name == r"\sim"]
+    if len(laws) == 1 and laws[0].args[1].op is not Op.DENSITY:
+        variables, density = laws[0].args
+        return over_all(evaluate, members(evaluate, variables), lambda: evaluate(density) * body())
+    given, events = points_of(evaluate, split_arguments(node.args[1:])[1])
+    if events:
+        raise NotEvaluable("an average given an event is not evaluated")
+    conditions = split_arguments(node.args[1:])[1]
+    fixed = {
+        evaluate.slot(c.args[0]): evaluate(c.args[1]) for c in conditions if c.op is Op.RELATION
+    }
+    held = {slot for c in conditions if c.op is not Op.RELATION for slot, _ in _held(evaluate, c)}
+    random, measure = _random_families(evaluate, node, parts, laws)
+    with ExitStack() as stack:
+        stack.enter_context(evaluate.binding(fixed))
+        sample = _Sample(evaluate, stack, node, random, held | set(fixed), laws)
+        for slot, symbol in sample.discover(body).items():
+            sample.include(slot, symbol)
+        if given and sample.lawful and any(family(c) in sample.laws for c in conditions if c.op is Op.SYMBOL):
+            raise NotEvaluable("an average given a variable with its own law is not evaluated")
+        points, volume = stack.enter_context(sampling(evaluate, list(sample.lawless.items())))
+        weights = sample.weights * volume
+        if points:
+            weights = weights * conditional(evaluate, measure, points, given)
+        axes = len(sample.lawful) + len(points)
+        evaluate.assumed_independence |= sample.roots + bool(points) > 1
+        saved, evaluate.sampled = evaluate.sampled, evaluate.sampled | sample.lawful | set(sample.lawless)
+        stack.callback(setattr, evaluate, "sampled", saved)
+        evaluate.charge(node.size)
+        terms = weights * body()
+    return collapse(evaluate, terms, axes)
+
+
+def _held(evaluate: Evaluator, condition: Node) -> list[tuple[Slot, Node]]:
+    return members(evaluate, condition.args[0] if condition.op is Op.POW else condition)
+
+
+def _random_families(
+    evaluate: Evaluator, node: Node, parts: Sequence[Node], laws: Sequence[Node]
+) -> tuple[set[Family], object]:
+    """What is averaged over, and the name of the joint law for whatever has no law of its own."""
+    random = evaluate.setting.random | {family(law.args[0]) for law in laws if law.args[0].op is Op.SYMBOL}
+    names = {plain(part.name) for part in parts if part.op is Op.SYMBOL}
+    inside = {family(member) for arg in node.args[1:] for member in arg.free}
+    chosen = {found for found in inside if names.intersection(found)}
+    if chosen:
+        return chosen | {family(law.args[0]) for law in laws}, "p"
+    return random, "p" if names <= {"p", "P"} else tuple(sorted(names))[0]
+
+
+class _Sample:
+    """The random variables of one average. Each that has a law is bound as it is included."""
+
+    def __init__(
+        self,
+        evaluate: Evaluator,
+        stack: ExitStack,
+        node: Node,
+        random: set[Family],
+        held: set[Slot],
+        laws: Sequence[Node],
+    ) -> None:
+        self.evaluate, self.stack, self.random, self.held = evaluate, stack, random, held
+        self.laws = {family(law.args[0]): law.args for law in laws if law.args[1].op is Op.DENSITY}
+        self.is_polynomial = not any(arg.has(*_NOT_POLYNOMIAL) for arg in node.args[1:])
+        self.lawful: set[Slot] = set()
+        self.lawless: dict[Slot, Node] = {}
+        self.roots = 0  # laws that depend on no other variable, which are taken to be independent
+        self.weights: Value = 1
+        self._found = 0
+
+    def discover(self, body: Callable[[], Value]) -> dict[Slot, Node]:
+        """The random variables that `body` reads."""
+        evaluate = self.evaluate
+        outer = evaluate.watched
+        evaluate.watched = (self.random, {})
+        try:
+            body()
+            found = {s: n for s, n in evaluate.watched[1].items() if s not in self.held}
+        finally:
+            evaluate.watched = outer
+        wholes = {slot[:2] for slot in found if slot[2]}
+        self._found = max(self._found, len(found))
+        return {s: n for s, n in found.items() if s[2] or (s[0], s[1][:-1]) not in wholes or not s[1]}
+
+    def include(self, slot: Slot, symbol: Node) -> None:
+        evaluate = self.evaluate
+        if family(symbol) not in self.laws:
+            self.lawless[slot] = symbol
+            return
+        variable, density = self.laws[family(symbol)]
+        name, index, is_array = slot
+        if len(index) < len(variable.args):  # a vector whose entries have the law
+            for place in range(1, max(evaluate.lengths(evaluate.shape(symbol))) + 1):
+                self._found += 1
+                self.include((name, (*index, place), False), variable)
+            return
+        slot = (name, index[: len(variable.args)], is_array or len(index) > len(variable.args))
+        if slot in self.lawful:
+            return
+        scripts = (s.args[0] if s.op is Op.UPPER else s for s in variable.args)
+        indices = {evaluate.slot(s): i for s, i in zip(scripts, index, strict=False) if s.op is Op.SYMBOL}
+
+        def parameters() -> list[Value]:
+            with evaluate.binding(indices):
+                return [as_column(evaluate.number(evaluate(p))) for p in density.args[1:]]
+
+        parents = self.discover(parameters)
+        for parent, parent_symbol in parents.items():
+            if family(parent_symbol) not in self.laws or parent == slot:
+                raise NotEvaluable("a law depends on a random variable that has none")
+            self.include(parent, parent_symbol)
+        self.roots += not parents
+        lengths = evaluate.lengths(evaluate.shape(variable))
+        few = self.is_polynomial or self._found > 2
+        nodes, weights = _law_rule(evaluate, LAWS[density.name], parameters(), lengths, few=few)
+        self.stack.enter_context(evaluate.binding({slot: nodes}, len(weights)))
+        self.lawful.add(slot)
+        self.weights = self.weights * weights
+
+
+def _law_rule(
+    evaluate: Evaluator, law: Law, values: list[Value], lengths: tuple[int, int], *, few: bool
+) -> measures.Rule:
+    """Points and probabilities for a law. With `few`, exactness for polynomials is enough."""
+    if law.name == r"\mathrm{Normal}":
+        law, values = LAWS[GAUSSIAN], [values[0], values[1] * values[1]]
+    if law.name in (GAUSSIAN, _MATRIX_NORMAL) and (few or lengths != (1, 1)):
+        return _gaussian_rule(evaluate, values, lengths, few=few)
+    if not evaluate.mode.exact:
+        raise NotEvaluable("a stated law needs exact integrals")
+    nodes, weights = _support_rule(evaluate, law, values, lengths)
+    with evaluate.binding({}, len(weights)):
+        density = density_at(evaluate, law, values, nodes)
+    return nodes, weights * density
+
+
+def _gaussian_rule(
+    evaluate: Evaluator, values: list[Value], lengths: tuple[int, int], *, few: bool
+) -> measures.Rule:
+    evaluate.approximate = True
+    rows, columns = lengths if len(values) == 3 else (max(lengths), 1)
+    dimension, level = rows * columns, evaluate.mode.level
+    if few:
+        points = 3 + level if dimension < 4 else 0
+    else:
+        points = {2: 14, 3: 8}.get(dimension, 0) + 4 * level * (dimension < 4)
+    standard, weights = measures.standard_normal(evaluate, dimension, points)
+    standard = on_new_axis(standard.reshape(-1, rows, columns), evaluate.depth)
+    roots = [evaluate.arithmetic.cholesky(lifted(spread)) for spread in values[1:]]
+    offsets = roots[0] @ standard if dims(roots[0])[0] == rows else roots[0] * standard
+    nodes = values[0] + (offsets @ transposed(roots[1]) if len(roots) > 1 else offsets)
+    return transposed(nodes) if lengths[0] == 1 else nodes, on_new_axis(weights, evaluate.depth)
+
+
+def _support_rule(
+    evaluate: Evaluator, law: Law, values: list[Value], lengths: tuple[int, int]
+) -> measures.Rule:
+    domain, count = NAMED[law.support], max(lengths)
+    with parameters_bound(evaluate, law, values, 0):
+        low = evaluate(template(law.low)) if law.low else max(domain.low, -np.inf)
+        high = evaluate(template(law.high)) if law.high else domain.high
+    if law.support == "simplex":
+        return measures.simplex(evaluate, lengths)
+    if law.support in ("one_hot", "counts"):
+        trials = round(float(high)) if law.high else 1
+        cells = itertools.product(range(trials + 1), repeat=count)
+        evaluate.charge((trials + 1) ** count)
+        vectors = np.array([cell for cell in cells if sum(cell) == trials], dtype=float)
+        return measures.counting(evaluate, list(evaluate.arithmetic.array(vectors.reshape(-1, *lengths))))
+    if count > 1:
+        raise NotEvaluable(f"an average under {law.name} in several dimensions is not evaluated")
+    if domain.values:
+        return measures.counting(evaluate, domain.values)
+    if domain.is_discrete:
+        evaluate.approximate |= not law.high
+        last = round(float(high)) if law.high else 150 * (1 + evaluate.mode.level * bool(law.other))
+        return measures.counting(evaluate, range(round(float(low)), last + 1))
+    if not is_scalar(values[0]):
+        raise NotEvaluable("a law has an array for a parameter of a scalar")
+    return measures.interval(evaluate, evaluate.number(low), evaluate.number(high))
+
+
+RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {Op.MOMENT: _moment}

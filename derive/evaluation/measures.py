@@ -1,0 +1,226 @@
+"""The points and weights over which a variable is summed, integrated or averaged."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from derive.context.domains import Domain, family
+from derive.context.notation import INDEX_LETTERS
+from derive.evaluation.values import (
+    NotEvaluable,
+    Slot,
+    TooCostly,
+    Value,
+    joined,
+    lifted,
+    on_new_axis,
+    tidy,
+    total,
+    transposed,
+)
+from derive.expression.tree import Node
+from numeric.calculus import gauss_hermite, quadrature
+
+if TYPE_CHECKING:
+    from derive.evaluation.evaluator import Evaluator
+
+Rule = tuple[Value, Value]  # nodes and weights, along a new axis
+_ATOMS, _DENSE_ATOMS = 3, 30
+_COUNTS = 60
+_ADAPTATIONS = 6
+_HERMITE_POINTS = {1: 40, 2: 16, 3: 9, 4: 6, 5: 4}
+
+
+def domain_of(evaluate: Evaluator, variable: Node) -> Domain:
+    return evaluate.setting.domain(family(variable))
+
+
+def atoms(evaluate: Evaluator, variable: Node, count: int, identity: object = "all") -> list[Value]:
+    """Random values for `variable`. Variables of one domain share them, so renaming is harmless."""
+    domain, shape = domain_of(evaluate, variable), evaluate.shape(variable)
+    lengths = evaluate.lengths(shape)
+    key = ("atoms", domain, lengths, count, identity)
+    if key not in evaluate.memo:
+        arrays = [_atom(evaluate, domain, lengths, (identity, k), (k, count)) for k in range(count)]
+        evaluate.memo[key] = [tidy(evaluate.arithmetic.array(array)) for array in arrays]
+    found: list[Value] = evaluate.memo[key]
+    return found
+
+
+def _atom(
+    evaluate: Evaluator, domain: Domain, lengths: tuple[int, int], what: object, rank: tuple[int, int]
+) -> Value:
+    model = evaluate.model
+    cells = np.empty(lengths)
+    for place in np.ndindex(lengths):
+        u = model.uniform((), what, place)
+        if lengths == (1, 1):
+            u = (rank[0] + u) / rank[1]  # spread out, so that no two coincide
+        unbounded = domain.low == -math.inf and domain.high == math.inf and not domain.is_discrete
+        cells[place] = 5 * u - 2.5 if unbounded else model.place(domain, u, 1)
+    if domain.kind == "definite" and lengths[0] == lengths[1] > 1:
+        return cells @ cells.T / 8 + np.eye(lengths[0])
+    return cells / cells.sum() if domain.kind == "simplex" and cells.size > 1 else cells
+
+
+def enumerated(evaluate: Evaluator, variable: Node) -> Sequence[Value]:
+    """The values over which a sum with no range runs."""
+    domain, shape = domain_of(evaluate, variable), evaluate.shape(variable)
+    lengths = evaluate.lengths(shape)
+    if lengths != (1, 1):
+        if domain.kind == "one_hot":
+            units = np.eye(max(lengths)).reshape(-1, *lengths)
+            return list(evaluate.arithmetic.array(units))
+    elif domain.values:
+        return domain.values
+    elif domain.kind in ("index", "size") or (variable.name in INDEX_LETTERS and not variable.args):
+        return range(1, evaluate.model.length(evaluate.setting.shapes.range_of(variable.name)) + 1)
+    elif domain.kind == "integer":
+        evaluate.approximate |= evaluate.mode.exact
+        return range(_COUNTS * (1 + evaluate.mode.level) if evaluate.mode.exact else _ATOMS)
+    elif (dim := evaluate.setting.shapes.ranges.get(variable.name)) and dim.root.size:
+        return range(1, evaluate.model.length(dim) + 1)
+    return atoms(evaluate, variable, _DENSE_ATOMS if evaluate.dense else _ATOMS)
+
+
+def counting(evaluate: Evaluator, values: Sequence[Value]) -> Rule:
+    points = np.stack([lifted(evaluate.number(value)) for value in values])
+    ones = evaluate.arithmetic.array(np.ones(len(values)))
+    return on_new_axis(points, evaluate.depth), on_new_axis(ones, evaluate.depth)
+
+
+def whole_range(evaluate: Evaluator, variable: Node) -> Rule:
+    """The rule for an integral over all values of a variable that needs no adapting."""
+    domain = domain_of(evaluate, variable)
+    lengths = evaluate.lengths(evaluate.shape(variable))
+    if not evaluate.mode.exact or domain.is_discrete:
+        return counting(evaluate, enumerated(evaluate, variable))
+    if lengths == (1, 1):
+        return interval(evaluate, evaluate.number(domain.low), evaluate.number(domain.high))
+    if domain.kind == "simplex":
+        return simplex(evaluate, lengths)
+    raise NotEvaluable("an integral over a matrix, or over part of a space, is not evaluated")
+
+
+def _level(evaluate: Evaluator) -> int:
+    """Each level doubles the points and about doubles the digits."""
+    nested = evaluate.width > 2000 and evaluate.is_float
+    return 4 + evaluate.mode.level - nested
+
+
+def interval(evaluate: Evaluator, low: Value, high: Value) -> Rule:
+    arithmetic, depth = evaluate.arithmetic, evaluate.depth
+    ends = [arithmetic.to_float(end) for end in (low, high)]
+    if any(np.isnan(end).any() for end in ends):
+        raise NotEvaluable("a limit of an integral has no value")
+    infinite = [bool(np.isinf(end).all()) for end in ends]
+    if not evaluate.mode.exact:
+        draws = [[evaluate.model.uniform((), part, k) for k in range(_ATOMS)] for part in "uw"]
+        nodes, weights = (on_new_axis(arithmetic.array(np.array(d)), depth) for d in draws)
+        if not any(infinite):
+            return low + (high - low) * nodes, (high - low) * weights
+        return (high - 3 * nodes if infinite[0] else low + 3 * nodes), weights
+    evaluate.approximate = True
+    if not any(end.ndim for end in ends):
+        nodes, weights = quadrature(arithmetic, low, high, _level(evaluate))
+        return on_new_axis(nodes, depth), on_new_axis(weights, depth)
+    top = arithmetic.inf if any(infinite) else 1
+    nodes, weights = (on_new_axis(a, depth) for a in quadrature(arithmetic, 0, top, _level(evaluate)))
+    if not any(infinite):
+        return low + (high - low) * nodes, (high - low) * weights
+    return (high - nodes if infinite[0] else low + nodes), weights
+
+
+def simplex(evaluate: Evaluator, lengths: tuple[int, int]) -> Rule:
+    """By breaking a stick: each coordinate takes a share of what the others left."""
+    count = max(lengths)
+    if count > 4:
+        raise TooCostly
+    evaluate.approximate = True
+    shares, widths = quadrature(evaluate.arithmetic, 0, 1, evaluate.mode.level + 5 - count)
+    picks = np.array(list(itertools.product(range(len(shares)), repeat=count - 1)))
+    left: Value = 1
+    weights: Value = 1
+    columns = []
+    for pick in picks.T:
+        columns.append(left * shares[pick])
+        weights, left = weights * left * widths[pick], left * shares[::-1][pick]
+    nodes = np.stack([*columns, left], axis=1).reshape(-1, *lengths)
+    return on_new_axis(nodes, evaluate.depth), on_new_axis(weights, evaluate.depth)
+
+
+def weighted_sum(evaluate: Evaluator, weights: Value, values: Value) -> Value:
+    """The sum along the outermost axis, which is that of `weights`."""
+    terms = weights * values
+    if evaluate.mode.exact and len(terms) > _DENSE_ATOMS:
+        rough = np.abs(evaluate.arithmetic.to_float(terms))
+        broken = ~np.isfinite(rough)
+        if broken.any():
+            # Far out, a vanishing factor meets an overflowing one. That is zero if the terms
+            # have died away before it.
+            rough = np.where(broken, 0, rough)
+            beside = np.zeros_like(broken)
+            beside[1:] |= broken[:-1]
+            beside[:-1] |= broken[1:]
+            edge = np.where(beside, rough, 0).max(axis=0)
+            settled = (edge <= 1e-7 * rough.sum(axis=0)) & (broken.mean(axis=0) < 0.6)
+            terms = np.where(broken & settled, evaluate.number(0), terms)
+    return tidy(terms.sum(axis=0))
+
+
+def standard_normal(evaluate: Evaluator, dimension: int, points: int) -> Rule:
+    """A rule for the standard normal law, with nodes as columns; not yet on its axis."""
+    arithmetic = evaluate.arithmetic
+    if points < 3:
+        return _degree_five(evaluate, dimension)
+    nodes, weights = gauss_hermite(arithmetic, points)
+    picks = np.indices((points,) * dimension).reshape(dimension, -1).T
+    return nodes[picks][:, :, None], weights[picks].prod(axis=1)
+
+
+def _degree_five(evaluate: Evaluator, dimension: int) -> Rule:
+    """2d^2 + 1 points that are exact for polynomials of degree five."""
+    units = [sign * unit for unit in np.eye(dimension) for sign in (1, -1)]
+    pairs = [a + b for a, b in itertools.combinations(units, 2) if not a @ b]
+    weights = [36 + 2 * (dimension**2 - 7 * dimension), *[8 - 2 * dimension] * len(units)]
+    arithmetic = evaluate.arithmetic
+    nodes = arithmetic.array(np.array([np.zeros(dimension), *units, *pairs])[:, :, None])
+    shares = arithmetic.array(np.array(weights + [1] * len(pairs), dtype=float)) / 36
+    return nodes * arithmetic.apply("sqrt", 3), shares
+
+
+def over_space(evaluate: Evaluator, slot: Slot, dimension: int, body: Callable[[], Value]) -> Value:
+    """An integral over a vector, by a Gaussian rule that is moved to where the mass lies."""
+    if dimension not in _HERMITE_POINTS:
+        raise TooCostly
+    arithmetic, depth = evaluate.arithmetic, evaluate.depth
+    evaluate.approximate = True
+    centre: Value = arithmetic.array(np.zeros((dimension, 1)))
+    spread: Value = arithmetic.array(2 * np.eye(dimension))
+    for round_ in range(_ADAPTATIONS + 1):
+        is_last = round_ == _ADAPTATIONS
+        points = _HERMITE_POINTS[dimension] * (2 + is_last * (1 + evaluate.mode.level)) // 2
+        standard, weights = (on_new_axis(a, depth) for a in standard_normal(evaluate, dimension, points))
+        nodes = centre + spread @ standard
+        volume = joined([spread[..., k : k + 1, k : k + 1] for k in range(dimension)], -1)
+        weights = weights * volume.prod(axis=-1, keepdims=True)
+        weights = weights * arithmetic.apply("exp", total(standard * standard) / 2)
+        with evaluate.binding({slot: nodes}, len(nodes)):
+            terms = weights * body()
+        if is_last:
+            break
+        mass = total(abs(terms))
+        mass = arithmetic.divide(mass, mass.sum(axis=0))
+        centre = (mass * nodes).sum(axis=0)
+        offsets = nodes - centre
+        covariance = (mass * (offsets @ transposed(offsets))).sum(axis=0)
+        # Early rounds keep some of the old spread, lest one node with all the mass trap the rule.
+        kept = spread @ transposed(spread) / 8 if round_ < 2 else 0
+        spread = arithmetic.cholesky(covariance + kept)
+    scale = arithmetic.power(2 * arithmetic.pi, arithmetic.divide(dimension, 2))
+    return tidy(terms.sum(axis=0)) * scale

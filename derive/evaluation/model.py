@@ -1,0 +1,210 @@
+"""A small random world for a step: sizes, values of symbols, and unknown functions.
+
+Each value is a hash of the model's seed and the symbol's name and indices. So a model is the same
+on every machine and in every arithmetic, and `x_2` agrees with the second entry of `x`.
+"""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from derive.context.domains import Domain, Family, family, family_of
+from derive.context.setting import Setting
+from derive.context.shapes import Dim, Length
+from derive.evaluation.values import Index, NotEvaluable, Value
+from derive.expression.tree import Key, Node, Op, integer_value
+
+Draw = tuple[str, Index]
+_MASK = 2**64 - 1
+_COUNTS = frozenset({"n", "N", "m", "T"})
+_LENGTHS = ((3, 2, 4, 5), (2, 4, 3, 5), (4, 3, 2, 5), (2, 3, 5, 4), (3, 4, 2, 5))
+MAX_LENGTH = 64
+
+
+@lru_cache(maxsize=1 << 16)
+def uniform(seed: int, what: object) -> float:
+    """A number in (0, 1) that depends on `seed` and on the text of `what` alone."""
+    mixed = (zlib.crc32(repr(what).encode()) + (seed + 1) * 0x9E3779B97F4A7C15) & _MASK
+    mixed = ((mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+    mixed = ((mixed ^ (mixed >> 27)) * 0x94D049BB133111EB) & _MASK
+    return (((mixed ^ (mixed >> 31)) >> 34) + 0.5) / 2**30
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a model is drawn.
+
+    `signs` is 0 for positive reals, and 1 or -1 for random signs and their mirror image. `scale`
+    is "plain", "small", "wide", or "simple" for numbers that can be worked by hand. The families
+    in `salts` are drawn afresh, and `adjusted` overrides single draws.
+    """
+
+    seed: int = 0
+    signs: int = 0
+    scale: str = "plain"
+    salts: Mapping[Family, int] = field(default_factory=dict)
+    adjusted: Mapping[Draw, Value] = field(default_factory=dict)
+
+
+class Model:
+    def __init__(self, setting: Setting, style: Style, lengths: Mapping[Dim, int] | None = None) -> None:
+        self.setting = setting
+        self.style = style
+        self.lengths = dict(lengths or {})
+        self.drawn: dict[Draw, tuple[float, Domain]] = {}
+        self._assign_lengths()
+        free = {family(member) for member in setting.free}
+        self._indices = sorted(f for f in free if setting.domain(f).kind == "index")
+
+    def _assign_lengths(self) -> None:
+        shapes, seed = self.setting.shapes, self.style.seed
+        roots = [
+            dim
+            for dim in shapes.dims
+            if dim.link is None and not dim.parts and dim.size.op in (Op.ABSENT, Op.SYMBOL)
+        ]
+        small = {dim.root for dim in shapes.integrated}
+        small |= {d.root for root in shapes.dims for part in root.parts for d in part if d}
+        pool = (2, 3, 2, 4) if self.style.scale == "simple" else _LENGTHS[seed % len(_LENGTHS)]
+        # Named sizes come first, so that they differ from each other.
+        roots.sort(key=lambda dim: not dim.size)
+        counts = [dim for dim in roots if dim.size.name in _COUNTS and dim not in small]
+        others = [dim for dim in roots if dim not in counts]
+        for place, dim in enumerate(others):
+            length = 2 + (place + seed) % 2 if dim in small else pool[place % len(pool)]
+            self.lengths.setdefault(dim, length)
+        # More data than dimensions, or a Gram matrix would have no inverse.
+        longest = max((self.lengths[dim] for dim in others[:3]), default=2 + seed % 2)
+        for place, dim in enumerate(counts):
+            self.lengths.setdefault(dim, min(longest, 4) + 1 + (place + seed * (len(counts) > 1)) % 2)
+
+    def length(self, dim: Length) -> int:
+        if dim is None:
+            return 1
+        dim = dim.root
+        if dim not in self.lengths:
+            if dim.parts and dim.size.op is not Op.NUMBER:
+                length = sum(self.length(one) * self.length(count) for one, count in dim.parts)
+            else:
+                length = self._size(dim.size) if dim.size.op not in (Op.ABSENT, Op.SYMBOL) else 3
+            if not 0 < length <= MAX_LENGTH:
+                raise NotEvaluable(f"a length is not between 1 and {MAX_LENGTH}")
+            self.lengths[dim] = length
+        return self.lengths[dim]
+
+    def _size(self, size: Node) -> int:
+        if size.op is Op.SYMBOL:
+            return self.length(self.setting.shapes.sized(size))
+        parts = [self._size(arg) for arg in size.args]
+        if size.op is Op.ADD:
+            return sum(parts)
+        if size.op is Op.NEG:
+            return -parts[0]
+        if size.op is Op.MUL:
+            return math.prod(parts)
+        if (value := integer_value(size)) is None:
+            raise NotEvaluable("a size is not a whole number")
+        return value
+
+    def uniform(self, found: Family, *what: object) -> float:
+        return uniform(self.style.seed + 1000 * self.style.salts.get(found, 0), what)
+
+    def scalar(self, node: Node, name: str, index: Index) -> Value:
+        """The value of a scalar symbol: an int if it counts."""
+        found = family_of(node.key)
+        domain = self.setting.domain(found)
+        if domain.kind == "size":
+            if node in self.setting.shapes.sizes and None not in node.key:
+                return self.length(self.setting.shapes.sizes[node])
+            return 2 + int(3 * self.uniform((), name, index))
+        if domain.kind == "index":
+            span = self.length(self.setting.shapes.ranges.get(node.name)) if not index else 1
+            rank = self._indices.index(found) if found in self._indices else 0
+            rank += sum(i for i in index if isinstance(i, int))
+            return 1 + (rank + self.style.seed + self.style.salts.get(found, 0)) % max(span, 2)
+        return self.entry(node.key, name, index)
+
+    def entry(self, key: Key, name: str, index: Index, *, of_matrix: bool = False) -> Value:
+        found = family_of(key)
+        domain = self.setting.domain(found)
+        if domain.kind in ("definite", "symmetric", "diagonal") and _pair(index):
+            return self._symmetric_entry(found, domain, name, index)
+        if domain.kind in ("simplex", "one_hot") and index and isinstance(index[-1], int):
+            if dim := self.setting.simplex_length(key):
+                return self._share(found, domain, name, index, self.length(dim))
+        draw = (name, index)
+        if draw in self.style.adjusted:
+            return self.style.adjusted[draw]
+        if draw not in self.drawn:
+            sign = self._sign(found, draw, self.style.signs or of_matrix)
+            self.drawn[draw] = self.place(domain, self.uniform(found, draw), sign), domain
+        return self.drawn[draw][0]
+
+    def _sign(self, found: Family, draw: Draw, signs: int) -> int:
+        if not signs:
+            return 1
+        # Seeds 1 and 2 share their signs but for the mirror, so each real is negative in one.
+        pattern = (self.style.seed + 1) // 2 + 1000 * self.style.salts.get(found, 0)
+        return signs if uniform(pattern, ("sign", draw)) < 0.5 else -signs
+
+    def place(self, domain: Domain, u: float, sign: int) -> float:
+        """The value in `domain` at the quantile `u`."""
+        scale = self.style.scale
+        if domain.values:
+            return domain.values[int(u * len(domain.values))]
+        if domain.is_discrete:
+            return int(max(domain.low, 0)) + int(u * 2) + (domain.low <= 0)
+        if domain.high - domain.low < math.inf:
+            share = (1 + int(u * 3)) / 4 if scale == "simple" else 0.1 + 0.8 * u
+            share *= 0.3 if scale == "small" else 1
+            return domain.low + (domain.high - domain.low) * share
+        size = _SCALES[scale](u)
+        if domain.low > -math.inf:
+            return domain.low + size
+        return domain.high - size if domain.high < math.inf else sign * size
+
+    def _symmetric_entry(self, found: Family, domain: Domain, name: str, index: Index) -> Value:
+        *labels, row, column = index
+        mirrored = (*labels[::-1], column, row) if len(labels) == 2 and len(found) == 3 else (*labels, column, row)
+        draw = (name, min(index, mirrored, key=repr))
+        if draw in self.style.adjusted:
+            return self.style.adjusted[draw]
+        found = (found[0], *sorted(found[1:]))
+        u = self.uniform(found, draw)
+        simple = self.style.scale == "simple"
+        if index == mirrored:
+            value = 2.0 + int(2 * u) if simple else 1.3 + 1.5 * u
+        elif domain.kind == "diagonal":
+            return 0.0
+        else:
+            value = 0.5 * int(3 * u - 1.5) if simple else 0.7 * (u - 0.5)
+        self.drawn[draw] = value, Domain()
+        return value
+
+    def _share(self, found: Family, domain: Domain, name: str, index: Index, count: int) -> Value:
+        """An entry of a vector that sums to one; shares are multiples of 2^-20, so exactly."""
+        *outer, place = index
+        assert isinstance(place, int)
+        if domain.kind == "one_hot":
+            return int(place == 1 + int(count * self.uniform(found, name, *outer)))
+        grain = 16 if self.style.scale == "simple" else 2**20
+        raw = [0.5 + self.uniform(found, name, *outer, k) for k in range(count)]
+        shares = [round(grain * part / sum(raw)) for part in raw[:-1]]
+        shares.append(grain - sum(shares))
+        return shares[(place - 1) % count] / grain
+
+
+def _pair(index: Index) -> bool:
+    return len(index) >= 2 and isinstance(index[-1], int) and isinstance(index[-2], int)
+
+
+_SCALES = {
+    "plain": lambda u: 0.6 + 1.8 * u,
+    "small": lambda u: 0.08 + 0.3 * u,
+    "wide": lambda u: round(0.3 * 25**u * 2**20) / 2**20,
+    "simple": lambda u: 1.0 + int(3 * u),
+}

@@ -1,0 +1,312 @@
+"""Probabilities from one random joint law, and the named densities.
+
+The joint law is a mixture of three product laws. That is general enough for no variable to be
+independent of another, and a marginal is had by leaving factors out, so no table is needed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from derive.context.calls import template
+from derive.context.densities import LAWS, Law
+from derive.context.domains import family
+from derive.evaluation import measures
+from derive.evaluation.algebra import indicator, truth
+from derive.evaluation.series import each, members
+from derive.evaluation.unknowns import coefficients, projection, unknown
+from derive.evaluation.values import (
+    Index,
+    NotEvaluable,
+    Slot,
+    Value,
+    dims,
+    is_scalar,
+    lifted,
+    transposed,
+)
+from derive.expression.names import letter, plain
+from derive.expression.tree import Node, Op, split_arguments
+
+if TYPE_CHECKING:
+    from derive.evaluation.evaluator import Evaluator
+
+_COMPONENTS = 3
+_EVENT_LETTERS = frozenset("ABCEH")
+
+
+class Point(NamedTuple):
+    """A variable of the joint law at a value; `symbol` gives its domain and shape."""
+
+    variable: tuple[str, Index]
+    value: Value
+    symbol: Node
+
+
+def variable_of(slot: Slot) -> tuple[str, Index]:
+    """A random X and its value x are one variable."""
+    name = slot[0]
+    return name.lower() if name[0] != "\\" else name, slot[1]
+
+
+def conditional(
+    evaluate: Evaluator, measure: object, points: Sequence[Point], given: Sequence[Point]
+) -> Value:
+    """The density of `points` given `given`, under the law that `measure` names."""
+    if not evaluate.mode.independent:
+        whole = _joint(evaluate, measure, [*points, *given])
+        return evaluate.arithmetic.divide(whole, _joint(evaluate, measure, given)) if given else whole
+    # Members of a sample are independent, given whatever is not a member.
+    indexed = any(_group(point) for point in points)
+    shared = [point for point in given if not _group(point)] if indexed or len(points) > 1 else []
+    result: Value = 1
+    for group in dict.fromkeys(_group(p) if indexed else p.variable for p in points):
+        own = [p for p in points if (_group(p) if indexed else p.variable) == group]
+        local = [p for p in given if indexed and _group(p) == group and group]
+        known = [*local, *(shared or ([] if indexed else given))]
+        whole = _joint(evaluate, measure, [*own, *known])
+        result = result * evaluate.arithmetic.divide(whole, _joint(evaluate, measure, known))
+    return result
+
+
+def _group(point: Point) -> Index:
+    return point.variable[1][:1]
+
+
+def _joint(evaluate: Evaluator, measure: object, points: Sequence[Point]) -> Value:
+    shares = coefficients(evaluate, (), ("mixture", measure), (_COMPONENTS, 1)) + 0.3
+    terms = shares / shares.sum()
+    for point in points:
+        terms = terms * _marginals(evaluate, measure, point)
+    result = terms.sum(axis=-2, keepdims=True)
+    return result.flat[0] if result.size == 1 else result
+
+
+def _marginals(evaluate: Evaluator, measure: object, point: Point) -> Value:
+    """The density of one variable in each component, as a column."""
+    what = (measure, point.variable)
+    centres = coefficients(evaluate, (), ("centre", what), (_COMPONENTS, 1)) * 3 - 1
+    widths = coefficients(evaluate, (), ("width", what), (_COMPONENTS, 1)) * 4 + 3
+
+    def bumps(value: Value) -> Value:
+        offset = projection(evaluate, "variable", value) - centres
+        return evaluate.arithmetic.apply("exp", -offset * offset / widths)
+
+    key = ("normaliser", what, point.symbol.key)
+    if key not in evaluate.memo:
+        depth, evaluate.depth = evaluate.depth, 0
+        try:
+            nodes, weights = measures.whole_range(evaluate, point.symbol)
+        finally:
+            evaluate.depth = depth
+        evaluate.memo[key] = (weights * bumps(nodes)).sum(axis=0)
+    return bumps(evaluate.number(point.value)) / evaluate.memo[key]
+
+
+def points_of(evaluate: Evaluator, items: Sequence[Node]) -> tuple[list[Point], list[Node]]:
+    """The items of a probability: those that give a variable a value, and the other events."""
+    points: list[Point] = []
+    events: list[Node] = []
+    for item in items:
+        if item.op is Op.SEQUENCE:
+            for more, others in each(evaluate, item, lambda body: points_of(evaluate, [body])):
+                if others:
+                    raise NotEvaluable("a list of events is not evaluated")
+                points += more
+        elif item.op is Op.LOGIC and item.name == "and":
+            more, others = points_of(evaluate, item.args)
+            points, events = points + more, events + others
+        elif _is_event(evaluate, item):
+            events.append(item)
+        elif item.op is Op.RELATION:
+            variable, value = item.args
+            symbol = value if value.op is Op.SYMBOL else variable
+            points.append(Point(variable_of(evaluate.slot(variable)), evaluate(value), symbol))
+        else:
+            points += _valued(evaluate, item)
+    return points, events
+
+
+def _valued(evaluate: Evaluator, item: Node) -> list[Point]:
+    if item.op in (Op.SYMBOL, Op.TUPLE):
+        found = members(evaluate, item)
+        return [Point(variable_of(slot), evaluate.lookup(slot, node), node) for slot, node in found]
+    symbols = sorted(item.free, key=repr)
+    if len(symbols) == 1 and item.op is Op.POW:
+        return _valued(evaluate, symbols[0])
+    raise _PositionalArguments
+
+
+class _PositionalArguments(NotEvaluable):
+    def __init__(self) -> None:
+        super().__init__("an argument of a probability is not a variable")
+
+
+def _is_event(evaluate: Evaluator, item: Node) -> bool:
+    if item.op is Op.RELATION:
+        return item.name != "=" or item.args[0].op is not Op.SYMBOL
+    if item.op is Op.SYMBOL:
+        return letter(item.name) in _EVENT_LETTERS and not item.args and not evaluate.slot(item)[2]
+    return item.op is Op.LOGIC
+
+
+def _probability(evaluate: Evaluator, node: Node) -> Value:
+    head, *args = node.args
+    before, after = split_arguments(args)
+    measure: object = head.name if head.name != "f" else "p"
+    labels = [label for label in evaluate.index(head) if isinstance(label, str)]
+    try:
+        (points, events), (given, known) = points_of(evaluate, before), points_of(evaluate, after)
+    except _PositionalArguments:
+        return _positional(evaluate, node)
+    everything = [*points, *given]
+    if labels and all(label[:1].isupper() or label == "|" for label in labels):
+        names = [c for label in labels for c in label if c.isalpha()]
+        if len(names) != len(points) + len(given) * (len(names) > len(points)):
+            return _positional(evaluate, node)
+        for place, name in enumerate(names):
+            everything[place] = everything[place]._replace(variable=(name.lower(), ()))
+        points, given = everything[: len(points)], everything[len(points) :]
+    elif head.args:
+        measure = (measure, evaluate.index(head))
+    if len({point.variable for point in everything}) < len(everything):
+        return _positional(evaluate, node)
+    if not events and not known:
+        return conditional(evaluate, measure, points, given)
+    chance = _chance(evaluate, measure, everything, [*events, *known])
+    return evaluate.arithmetic.divide(chance, _chance(evaluate, measure, given, known))
+
+
+def _positional(evaluate: Evaluator, node: Node) -> Value:
+    """A density whose arguments are told apart by position: any positive function."""
+    head = node.args[0]
+    values = [evaluate(arg) for arg in node.args[1:] if arg.op is not Op.SEPARATOR]
+    identity = (head.name, evaluate.index(head))
+    wave = unknown(evaluate, identity, values, (None, None), (head.name, "density"))
+    return evaluate.arithmetic.apply("exp", wave / 2)
+
+
+def _chance(evaluate: Evaluator, measure: object, points: list[Point], events: list[Node]) -> Value:
+    """The joint density of `points` together with the chance of `events`."""
+    if not events:
+        return _joint(evaluate, measure, points)
+    flags = sorted({letter(n.name) for e in events for n in _flags(e)})
+    random = {
+        evaluate.slot(member): member
+        for event in events
+        if not any(_flags(event))
+        for member in sorted(event.free, key=repr)
+        if family(member) in evaluate.setting.random
+    }
+    if not random and not flags:
+        raise NotEvaluable("an event has no random variable in it")
+    variables = [*(((name, (), False), None) for name in flags), *random.items()]
+    with sampling(evaluate, variables) as (sampled, volume):
+        holds = True
+        for event in events:
+            holds = np.logical_and(holds, _occurs(evaluate, event))
+        if not flags and not np.any(holds):
+            return evaluate.number(math.nan)  # the atoms missed it, so zero would show nothing
+        terms = volume * indicator(evaluate, holds) * conditional(evaluate, measure, [*sampled, *points], [])
+    return collapse(evaluate, terms, len(variables))
+
+
+def _flags(event: Node) -> Iterator[Node]:
+    """The named events, such as A and B, that `event` is made of."""
+    if event.op is Op.SYMBOL:
+        yield event
+    elif event.op is Op.LOGIC:
+        for part in event.args:
+            yield from _flags(part)
+
+
+def _occurs(evaluate: Evaluator, event: Node) -> Value:
+    if event.op is Op.SYMBOL:
+        happens = evaluate.arithmetic.to_float(evaluate.bound[letter(event.name), (), False]) > 0
+        return happens if plain(event.name) == letter(event.name) else ~happens
+    if event.op is not Op.LOGIC:
+        return truth(evaluate, event)
+    parts = np.broadcast_arrays(*(_occurs(evaluate, part) for part in event.args))
+    if event.name == "not":
+        return ~parts[0]
+    return np.all(parts, axis=0) if event.name == "and" else np.any(parts, axis=0)
+
+
+@contextmanager
+def sampling(
+    evaluate: Evaluator, variables: Sequence[tuple[Slot, Node | None]]
+) -> Iterator[tuple[list[Point], Value]]:
+    """Bind each variable to all its values on an axis of its own; None is a named event."""
+    if not variables:
+        yield [], 1
+        return
+    slot, symbol = variables[0]
+    if symbol is None:
+        symbol = _EVENT
+    nodes, weights = measures.whole_range(evaluate, symbol)
+    with evaluate.binding({slot: nodes}, len(nodes)), sampling(evaluate, variables[1:]) as inner:
+        yield [Point(variable_of(slot), nodes, symbol), *inner[0]], weights * inner[1]
+
+
+_EVENT = Node(Op.SYMBOL, name="event")
+
+
+def collapse(evaluate: Evaluator, terms: Value, axes: int) -> Value:
+    """The sum over the `axes` outermost axes, which were opened at the present depth."""
+    for _ in range(axes):
+        terms = measures.weighted_sum(evaluate, 1, terms)
+    return terms
+
+
+@contextmanager
+def parameters_bound(evaluate: Evaluator, law: Law, values: Sequence[Value], point: Value) -> Iterator[None]:
+    """Bind the symbols of a law's own formulas, hiding the document's symbols of those names."""
+    rows, columns = dims(point)
+    bound: dict[Slot, Value] = {}
+    pairs = [*zip((name for name, _ in law.parameters), values, strict=True), ("x", point)]
+    for name, value in (*pairs, ("D", rows), ("C", columns)):
+        bound[name, (), False] = bound[name, (), True] = value
+    saved = evaluate.watched
+    evaluate.watched = None
+    try:
+        with evaluate.binding(bound):
+            yield
+    finally:
+        evaluate.watched = saved
+
+
+def as_column(value: Value) -> Value:
+    return transposed(value) if dims(value)[0] == 1 else value
+
+
+def density_at(evaluate: Evaluator, law: Law, values: Sequence[Value], point: Value) -> Value:
+    point, values = as_column(point), [as_column(value) for value in values]
+    with parameters_bound(evaluate, law, values, point):
+        if law.support == "one_hot" and is_scalar(point):
+            return evaluate(template(r"\mu_x"))
+        formula = template(law.density)
+        evaluate.charge(formula.size)
+        result = evaluate(formula)
+        for end, sign in ((law.low, 1), (law.high, -1)):
+            if end and law.support in ("real", "positive") and "pi" not in end:
+                inside = sign * evaluate.arithmetic.to_float(point - evaluate(template(end))) >= 0
+                result = result * indicator(evaluate, lifted(inside) if np.ndim(inside) else inside)
+    return result
+
+
+def _density(evaluate: Evaluator, node: Node) -> Value:
+    if not node.args[0]:
+        raise NotEvaluable("a distribution stands where a number is needed")
+    values = [evaluate(parameter) for parameter in node.args[1:]]
+    return density_at(evaluate, LAWS[node.name], values, evaluate(node.args[0]))
+
+
+RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {
+    Op.PROBABILITY: _probability,
+    Op.DENSITY: _density,
+}

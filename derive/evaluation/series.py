@@ -1,0 +1,165 @@
+"""Sums, products and lists: over a range of an index, over a set, or over a variable's values."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from derive.context.domains import family
+from derive.context.notation import INDEX_LETTERS
+from derive.evaluation.measures import atoms, enumerated
+from derive.evaluation.values import NotEvaluable, Slot, Value, product
+from derive.expression.names import is_capital, letter
+from derive.expression.tree import INFINITY, Node, Op
+from numeric.calculus import series_sum
+
+if TYPE_CHECKING:
+    from derive.evaluation.evaluator import Evaluator
+
+_FORMAL_TERMS = 7
+_SERIES_TERMS = 60
+
+
+def items(evaluate: Evaluator, args: Sequence[Node]) -> list[Value]:
+    """The values of a list of arguments, with each sequence written out."""
+    values = []
+    for arg in args:
+        if arg.op is Op.SEQUENCE:
+            values += each(evaluate, arg, evaluate)
+        elif arg.op is not Op.SEPARATOR:
+            values.append(evaluate(arg))
+    return values
+
+
+def members(evaluate: Evaluator, variables: Node) -> list[tuple[Slot, Node]]:
+    """The variables in a list such as `x, z_1, \\dots, z_n`, each with its symbol."""
+    if variables.op is Op.TUPLE:
+        return [found for part in variables.args for found in members(evaluate, part)]
+    if variables.op is Op.SEQUENCE:
+        parts = each(evaluate, variables, lambda body: members(evaluate, body))
+        return [found for part in parts for found in part]
+    slices = [place for place, script in enumerate(variables.args) if script.op is Op.SLICE]
+    slot = evaluate.slot(variables)
+    if len(slices) != 1:
+        return [(slot, variables)]
+    (name, index, is_array), place = slot, slices[0]
+    first, last = (evaluate.integer(end) for end in variables.args[place].args)
+    evaluate.charge(max(last - first, 0))
+    return [
+        ((name, (*index[:place], k, *index[place + 1 :]), is_array), variables)
+        for k in range(first, last + 1)
+    ]
+
+
+def each(evaluate: Evaluator, node: Node, action: Callable[[Node], Value]) -> list[Value]:
+    """`action` on the body of a sum, once for each value of its index."""
+    from derive.evaluation.algebra import truth  # noqa: PLC0415  (algebra imports this module)
+
+    body, _, _, _, condition = node.args
+    filtered = condition and condition.name != r"\in"
+    results = []
+    saved = evaluate.bound
+    try:
+        for values in _assignments(evaluate, node):
+            evaluate.charge(body.size)
+            evaluate.bound = saved | values
+            if not filtered or truth(evaluate, condition):
+                results.append(action(body))
+    finally:
+        evaluate.bound = saved
+    return results
+
+
+def _assignments(evaluate: Evaluator, node: Node) -> Iterator[dict[Slot, Value]]:
+    _, index, low, high, condition = node.args
+    variables = members(evaluate, index)
+    if low or high:
+        first = evaluate.integer(low) if low else 1
+        ranges: list[Sequence[Value]] = [range(first, _last(evaluate, node, first) + 1)]
+        evaluate.charge(max(0, len(ranges[0]) - 1000))
+    elif condition and condition.name == r"\in":
+        ranges = [_elements(evaluate, index, condition.args[1])]
+    else:
+        ranges = [enumerated(evaluate, symbol) for _, symbol in variables]
+    if len(ranges) < len(variables):
+        ranges *= len(variables)
+    slots = [slot for slot, _ in variables]
+    for values in itertools.product(*ranges):
+        yield dict(zip(slots, values, strict=True))
+
+
+def _last(evaluate: Evaluator, node: Node, first: int) -> int:
+    _, index, _, high, _ = node.args
+    if high == INFINITY:
+        terms = _SERIES_TERMS * (1 + evaluate.mode.level) if evaluate.mode.exact else _FORMAL_TERMS
+        return first + terms - 1 if evaluate.mode.exact else terms
+    if high:
+        return evaluate.integer(high)
+    return evaluate.model.length(evaluate.setting.shapes.range_of(index.name))
+
+
+def _elements(evaluate: Evaluator, variable: Node, collection: Node) -> Sequence[Value]:
+    if collection.op is Op.TUPLE and collection.name == r"\{\}":
+        return items(evaluate, collection.args)
+    if collection.op not in (Op.SYMBOL, Op.CALL):
+        raise NotEvaluable("a sum runs over a set that is not understood")
+    if collection.op is Op.SYMBOL and not collection.args and _is_whole(variable, collection):
+        return enumerated(evaluate, variable)
+    identity = _identity(evaluate, collection)
+    count = _count(evaluate, identity)
+    if evaluate.setting.domain(family(variable)).kind == "index" or variable.name in INDEX_LETTERS:
+        order = sorted(range(1, 6), key=lambda k: evaluate.model.uniform((), identity, k))
+        return sorted(order[:count])
+    return atoms(evaluate, variable, count, identity)
+
+
+def _is_whole(variable: Node, collection: Node) -> bool:
+    """Whether a set is that of all the values of a variable, as a script X is for x."""
+    name = letter(collection.name).removeprefix(r"\mathcal{").removesuffix("}")
+    return name.lower() == letter(variable.name).lower() or name in (r"\Omega", r"\Theta")
+
+
+def _identity(evaluate: Evaluator, collection: Node) -> object:
+    if collection.op is Op.CALL:
+        values = [evaluate.arithmetic.to_float(v).tolist() for v in items(evaluate, collection.args[1:])]
+        return collection.args[0].name, repr(values)
+    return collection.name, evaluate.index(collection)
+
+
+def _count(evaluate: Evaluator, identity: object) -> int:
+    return 2 + int(3 * evaluate.model.uniform((), "elements", identity))
+
+
+def set_size(evaluate: Evaluator, collection: Node) -> int | None:
+    """How many elements `collection` has, if the step uses it as a set."""
+    if collection.op is not Op.SYMBOL or not (is_capital(collection.name) or "cal" in collection.name):
+        return None
+    for tree in evaluate.setting.trees:
+        for node in tree.walk():
+            if node.op is Op.RELATION and node.name == r"\in" and node.args[1].name == collection.name:
+                return len(_elements(evaluate, node.args[0], collection))
+            if node.op is Op.SUM and node.args[3].op is Op.BARS and node.args[3].args[0] == collection:
+                return _count(evaluate, _identity(evaluate, collection))
+    return None
+
+
+def _sum(evaluate: Evaluator, node: Node) -> Value:
+    terms = each(evaluate, node, evaluate)
+    if evaluate.mode.exact and node.args[3] == INFINITY:
+        evaluate.approximate = True
+        value, error = series_sum(evaluate.arithmetic, [evaluate.number(term) for term in terms])
+        return value if error < 1e-6 else value * float("nan")
+    result: Value = 0
+    for term in terms:
+        result = result + term
+    return result
+
+
+def _product(evaluate: Evaluator, node: Node) -> Value:
+    if evaluate.mode.exact and node.args[3] == INFINITY:
+        raise NotEvaluable("infinite products are not evaluated")
+    return product(each(evaluate, node, evaluate))
+
+
+RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {Op.SUM: _sum, Op.PRODUCT: _product}

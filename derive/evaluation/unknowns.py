@@ -1,0 +1,63 @@
+"""An unknown function as a random smooth one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from derive.context.domains import Family, family_of
+from derive.context.shapes import Shape
+from derive.evaluation.values import Value, dims, is_scalar, total
+from derive.expression.tree import Key
+
+if TYPE_CHECKING:
+    from derive.evaluation.evaluator import Evaluator
+
+
+def coefficients(evaluate: Evaluator, found: Family, what: object, shape: tuple[int, int]) -> Value:
+    """Random numbers in (0, 1), one for each entry of `shape`."""
+    key = (what, shape)
+    if key not in evaluate.memo:
+        draws = [evaluate.model.uniform(found, what, *place) for place in np.ndindex(shape)]
+        evaluate.memo[key] = (
+            evaluate.number(draws[0])
+            if shape == (1, 1)
+            else evaluate.arithmetic.array(np.array(draws).reshape(shape))
+        )
+    return evaluate.memo[key]
+
+
+def projection(evaluate: Evaluator, what: object, value: Value) -> Value:
+    """A scalar that varies with every entry of `value`."""
+    if is_scalar(value):
+        return value
+    return total(value * (coefficients(evaluate, (), ("entries", what), dims(value)) - 0.3))
+
+
+def unknown(
+    evaluate: Evaluator, identity: object, args: Sequence[Value], shape: Shape, key: Key
+) -> Value:
+    """The value at `args` of the function that `identity` names."""
+    found, lengths = family_of(key), evaluate.lengths(shape)
+    scalars = [projection(evaluate, place, arg) for place, arg in enumerate(args)]
+    wave: Value = 0
+    for term in range(2):
+        phase = 6 * coefficients(evaluate, found, (identity, term), lengths)
+        for place, scalar in enumerate(scalars):
+            slope = coefficients(evaluate, found, (identity, term, place), lengths)
+            phase = phase + (0.3 + slope * (1 + term)) * scalar
+        wave = wave + evaluate.arithmetic.apply("sin", phase)
+    share = (wave + 2.25) / 4.5
+    domain = evaluate.setting.domain(found)
+    if domain.values or domain.is_discrete:
+        values = np.array(domain.values or (1, 2), dtype=float)
+        picks = (np.nan_to_num(evaluate.arithmetic.to_float(share)) * 997).astype(int) % len(values)
+        return evaluate.arithmetic.array(values[picks]) if picks.ndim else int(values[picks])
+    if domain.high - domain.low < math.inf:
+        return share * (domain.high - domain.low) + domain.low
+    if domain.low > -math.inf:
+        return share * 2 + domain.low
+    return share * 2 if evaluate.model.style.signs == 0 and lengths == (1, 1) else share * 4 - 2

@@ -1,0 +1,101 @@
+"""What a relation sign claims of its two sides."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from derive.context.domains import Family, family
+from derive.expression.substitution import substitute
+from derive.expression.tree import ZERO, Node, Op, add, multiply, negate, split_arguments
+from derive.tex import vocabulary as words
+
+_CONSTANT_LETTERS = frozenset({"C", "c", r"\mathcal{C}"})
+
+
+class Form(Enum):
+    EQUAL = "equal"
+    PROPORTIONAL = "proportional"
+    OFFSET = "equal up to a constant"
+    ORDER = "ordered"  # left is at most right
+    MAXIMISER = "maximised at the same point"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`interest` holds the choices of variables in which a ratio or a difference may be constant."""
+
+    form: Form
+    left: Node
+    right: Node
+    interest: tuple[frozenset[Family], ...] = ()
+
+
+def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) -> Claim:
+    """`subject` is the first side of the chain, which may show what the variables are."""
+    if sign in words.ORDERS:
+        return Claim(Form.ORDER, *((left, right) if sign in ("<", r"\le") else (right, left)))
+    if _is_maximiser(left) and _is_maximiser(right):
+        return _maximisers(left, right)
+    interest = _interest(subject or left)
+    bare = _without_constant(left, right), _without_constant(right, left)
+    if bare != (left, right):
+        is_factor = any(side.op is Op.MUL for side, b in zip((left, right), bare, strict=True) if side != b)
+        return Claim(Form.PROPORTIONAL if is_factor else Form.OFFSET, *bare, interest)
+    if sign == r"\propto":
+        return Claim(Form.PROPORTIONAL, left, right, interest)
+    return Claim(Form.EQUAL, left, right)
+
+
+def _is_maximiser(tree: Node) -> bool:
+    return tree.op is Op.EXTREMUM and tree.name.startswith("arg") and bool(tree.args[1])
+
+
+def _maximisers(left: Node, right: Node) -> Claim:
+    variable = left.args[1]
+    bodies = []
+    for side in (left, right):
+        body = side.args[0]
+        if side.args[1].op is variable.op is Op.SYMBOL:
+            body = substitute(body, {side.args[1]: variable})
+        body = _without_constant(body, body)
+        bodies.append(body if side.name == "argmax" else negate(body))
+    variables = variable.args if variable.op is Op.TUPLE else (variable,)
+    named = frozenset(family(v) for v in variables if v.op is Op.SYMBOL)
+    return Claim(Form.MAXIMISER, bodies[0], bodies[1], (named,))
+
+
+def _without_constant(tree: Node, other: Node) -> Node:
+    def is_constant(part: Node) -> bool:
+        part = part.args[0] if part.op is Op.NEG else part
+        if part.op is Op.SYMBOL and part.name in _CONSTANT_LETTERS and part is tree.args[-1]:
+            return tree.op is Op.ADD and part.name != "c" and part not in other.free
+        return part.op is Op.ANY_CONSTANT
+
+    if tree.op is Op.ADD:
+        terms = [t if t.op is not Op.ADD else _without_constant(t, other) for t in tree.args if not is_constant(t)]
+        return tree if terms == list(tree.args) else add(*terms) if terms else ZERO
+    if tree.op is Op.MUL and is_constant(tree.args[0]):
+        return multiply(*tree.args[1:])
+    return tree
+
+
+def _interest(subject: Node) -> tuple[frozenset[Family], ...]:
+    """The variables of a density, or else its conditions, as when it is read as a likelihood."""
+    while subject.op is Op.NEG or (subject.op is Op.FUNCTION and subject.name == "log"):
+        subject = subject.args[0]
+    if subject.op is Op.DENSITY:
+        groups = [list(subject.args[:1]), list(subject.args[1:])]
+    elif subject.op is Op.PROBABILITY:
+        groups = list(split_arguments(subject.args[1:]))
+    else:
+        return ()
+    variables, conditions = (
+        frozenset(family(s) for item in group for s in item.free if s not in _scripts(item))
+        for group in groups
+    )
+    return (variables, *(frozenset({found}) for found in sorted(conditions)))
+
+
+def _scripts(item: Node) -> frozenset[Node]:
+    return frozenset(s for member in item.free for script in member.args for s in script.free)

@@ -1,0 +1,336 @@
+"""Tests a claim in random models."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cache, cached_property
+
+import numpy as np
+
+from derive.context.domains import REAL, Family, family
+from derive.context.setting import Setting
+from derive.evaluation.algebra import truth
+from derive.evaluation.constraints import satisfy
+from derive.evaluation.evaluator import Evaluator, Mode
+from derive.evaluation.model import Model, Style
+from derive.evaluation.values import NotEvaluable, Value
+from derive.expression.names import plain
+from derive.expression.tree import INFINITY, ZERO, Node, Op
+from derive.tex.printer import to_tex
+from derive.verdicts.claims import Claim, Form
+from numeric.arithmetic import FLOAT64, Arithmetic, Multiprecision
+
+EXACT_TOLERANCE = 1e-10
+RULE_TOLERANCE = 1e-6  # where quadrature or finite differences have their own error
+_CLOSE = 1e-5
+_POINTS, _PIECEWISE_POINTS, _ORDER_POINTS = 3, 14, 40
+_DIGITS = 40
+_STYLES = ((0, "plain"), (1, "plain"), (-1, "plain"), (0, "small"), (0, "wide"), (1, "wide"), (-1, "wide"), (0, "plain"))
+
+
+class Status(Enum):
+    HOLDS = "holds"
+    CONDITIONAL = "holds under an assumption"
+    FAILS = "fails"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`style` and `mode` give the model in which a claim failed."""
+
+    status: Status
+    reason: str = ""
+    style: Style = Style()  # noqa: RUF009  (it is immutable)
+    mode: Mode = Mode()  # noqa: RUF009
+    assumption: str = ""
+
+
+@cache
+def high_precision() -> Arithmetic:
+    return Multiprecision(_DIGITS)
+
+
+@dataclass
+class Sample:
+    """Both sides in one model, as floats, and the gap between them relative to their size."""
+
+    left: Value
+    right: Value
+    difference: float
+    evaluator: Evaluator
+
+    @property
+    def size(self) -> float:
+        return float(max(np.abs(self.left).max(), np.abs(self.right).max()))
+
+    @property
+    def gap(self) -> float:
+        return self.difference / self.size if self.difference else 0.0
+
+    @property
+    def tolerance(self) -> float:
+        return RULE_TOLERANCE if self.evaluator.approximate else EXACT_TOLERANCE
+
+
+class Trial:
+    """A claim with its setting, and the equations that its models must satisfy."""
+
+    def __init__(self, claim: Claim, setting: Setting, constraints: Sequence[Node] = ()) -> None:
+        self.claim = claim
+        self.setting = setting
+        self.constraints = constraints
+        self.assumed_independence = False
+        self._vanished = True
+
+    @cached_property
+    def modes(self) -> list[Mode]:
+        """The cheap and general first."""
+        nodes = [node for tree in self.setting.trees for node in tree.walk() if node.args]
+        has_law = any(n.op is Op.MOMENT and n.args[0].has(Op.DENSITY) for n in nodes)
+        has_law |= any(n.op is Op.MOMENT and n.args[0].op is Op.TUPLE for n in nodes)
+        ranges = has_law or any(
+            n.op is Op.INTEGRAL
+            or (n.op is Op.SUM and (n.args[3] == INFINITY or self._sums_over_counts(n)))
+            for n in nodes
+        )
+        modes = [Mode(), Mode(exact=True)] if ranges else [Mode()]
+        if self.setting.is_probabilistic:
+            modes.append(Mode(exact=has_law, independent=True))
+        return modes
+
+    def _sums_over_counts(self, node: Node) -> bool:
+        index = node.args[1]
+        return not node.args[3] and index.op is Op.SYMBOL and self.setting.domain(family(index)).kind == "integer"
+
+    def run(self) -> Outcome:
+        outcomes = []
+        for mode in self.modes:
+            try:
+                outcome = self.run_in(mode)
+            except NotEvaluable as error:
+                outcome = Outcome(Status.UNDECIDED, str(error), mode=mode)
+            if outcome.status is Status.HOLDS:
+                return self._with_independence(outcome)
+            outcomes.append(outcome)
+        for outcome in outcomes:
+            if outcome.status is Status.CONDITIONAL:
+                return outcome
+        # A failure under a finite measure shows little, so the exact integrals have the last word.
+        return next((o for o in outcomes if o.mode.exact and not o.mode.independent), outcomes[0])
+
+    def _with_independence(self, outcome: Outcome) -> Outcome:
+        if not (outcome.mode.independent or self.assumed_independence):
+            return outcome
+        status = Status.HOLDS if self.setting.declarations.independent else Status.CONDITIONAL
+        return replace(outcome, status=status, assumption=r"\text{independent}")
+
+    def run_in(self, mode: Mode) -> Outcome:
+        wanted = _PIECEWISE_POINTS if self.setting.is_piecewise else _POINTS
+        wanted = _ORDER_POINTS if self.claim.form is Form.ORDER else wanted
+        held, missed, negative_failure = 0, 0, None
+        self._vanished = True
+        for style in self.styles(mode):
+            if negative_failure and style.signs:
+                continue
+            result = self.holds_at(style, mode)
+            if result is None:
+                missed += 1
+                if missed > 5 + 2 * held:
+                    break
+            elif result:
+                held += 1
+                if held >= wanted:
+                    break
+            elif style.signs and held and self.reals:
+                negative_failure = style
+            else:
+                return Outcome(Status.FAILS, style=style, mode=mode)
+        if held < min(wanted, 2 + wanted // 4):
+            if negative_failure:
+                return Outcome(Status.FAILS, style=negative_failure, mode=mode)
+            return Outcome(Status.UNDECIDED, "no values were found at which both sides are defined", mode=mode)
+        if negative_failure:
+            assumption = ", ".join(f"{name} > 0" for name in self.reals)
+            return Outcome(Status.CONDITIONAL, "", negative_failure, mode, assumption)
+        if self._vanished and self._may_vanish_by_accident():
+            return Outcome(Status.UNDECIDED, "both sides are zero in every model, which shows nothing", mode=mode)
+        return Outcome(Status.HOLDS, mode=mode)
+
+    @cached_property
+    def reals(self) -> list[str]:
+        """The symbols that take both signs."""
+        found = {to_tex(s) for s in self.setting.free if self.setting.domain(family(s)) == REAL}
+        return sorted(found) or (["f"] if Op.CALL in self.setting.ops else [])
+
+    def _may_vanish_by_accident(self) -> bool:
+        sides = (self.claim.left, self.claim.right)
+        for side in sides:
+            if side.op is Op.DERIVATIVE:
+                letters = {plain(member.name) for member in side.args[0].free}
+                if not any(plain(v.name) in letters for v in side.args[1].free):
+                    return True
+        if self.constraints:
+            return ZERO not in sides
+        return ZERO not in sides and bool(self.setting.ops & {Op.INDICATOR, Op.CASES, Op.DERIVATIVE})
+
+    def styles(self, mode: Mode) -> Iterator[Style]:
+        """Ways to draw a model that meets every stated condition."""
+        misses = 0
+        for seed, (signs, scale) in zip(range(200), itertools.cycle(_STYLES), strict=False):
+            style = self.admitted(Style(seed, signs, scale), mode)
+            if style is not None:
+                yield style
+            elif self.constraints and (misses := misses + 1) > 3:
+                return
+
+    def admitted(self, style: Style, mode: Mode) -> Style | None:
+        if self.constraints:
+            adjusted = satisfy(self.setting, style, mode, self.constraints)
+            if adjusted is None:
+                return None
+            style = adjusted
+        if self.setting.predicates:
+            evaluate = Evaluator(Model(self.setting, style))
+            if not all(truth(evaluate, predicate) for predicate in self.setting.predicates):
+                return None
+        return style
+
+    def sample(self, style: Style, mode: Mode, arithmetic: Arithmetic = FLOAT64) -> Sample | None:
+        """None where a side has no value."""
+        evaluate = Evaluator(Model(self.setting, style), arithmetic, mode)
+        left = evaluate.value(self.claim.left)
+        if not np.isfinite(arithmetic.to_float(left)).all():
+            return None
+        sample = compare(evaluate, left, evaluate.value(self.claim.right))
+        self.assumed_independence |= evaluate.assumed_independence
+        return sample
+
+    def holds_at(self, style: Style, mode: Mode) -> bool | None:
+        sample = self.sample(style, mode)
+        if sample is None:
+            return None
+        self._vanished = self._vanished and sample.size < 1e-7
+        if self.claim.form is Form.EQUAL:
+            return self._equal(sample, style, mode)
+        if self.claim.form is Form.ORDER:
+            return bool(np.all(sample.left <= sample.right + sample.tolerance * sample.size))
+        if self.claim.form is Form.MAXIMISER:
+            return self._same_order(sample, style, mode)
+        return self._constant_apart(sample, style, mode)
+
+    def _equal(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
+        is_arithmetic = not self.setting.free and not sample.evaluator.approximate
+        if sample.gap <= sample.tolerance and not (is_arithmetic and sample.difference):
+            return True
+        if _is_rounded(self.claim, sample):
+            return True
+        if sample.evaluator.approximate:
+            return self._equal_by_finer_rule(sample, style, mode)
+        if self.constraints:
+            return sample.difference < 1e-9
+        if sample.gap > _CLOSE and sample.difference > 1e-9:
+            return False
+        # Rounding errors shrink with the precision; a true difference stays.
+        settled = self.sample(style, mode, high_precision())
+        return None if settled is None else settled.difference <= 1e-15 * sample.difference
+
+    def _equal_by_finer_rule(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
+        if sample.difference < 1e-7 and not (sample.left.any() and sample.right.any()):
+            return True
+        if not mode.exact:
+            return False if sample.gap > 1e-4 and sample.difference > 1e-9 else None
+        finer = self.sample(style, replace(mode, level=mode.level + 1))
+        if finer is None:
+            return None
+        if finer.gap <= RULE_TOLERANCE or (finer.difference < 1e-7 and not (finer.left.any() and finer.right.any())):
+            return True
+        change = np.abs(finer.left - sample.left).max() + np.abs(finer.right - sample.right).max()
+        return False if change < 0.05 * finer.difference and finer.gap > 1e-4 else None
+
+    def varied(self, style: Style, mode: Mode, families: frozenset[Family], salt: int = 1) -> Sample | None:
+        return self.sample(replace(style, salts=dict.fromkeys(families, salt)), mode)
+
+    def _constant_apart(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
+        """Whether the ratio, or the difference, stays put as the variables of interest change."""
+        is_ratio = self.claim.form is Form.PROPORTIONAL
+
+        def stays(families: frozenset[Family]) -> bool | None:
+            others = (self.varied(style, mode, families, salt) for salt in (1, 2, 3))
+            other = next((o for o in others if o and o.right.shape == sample.right.shape and np.any(o.right != sample.right)), None)
+            if other is None:
+                return None
+            if is_ratio:
+                first, second = sample.left * other.right, other.left * sample.right
+            else:
+                first, second = sample.left + other.right, other.left + sample.right
+            scale = max(np.abs(first).max(), np.abs(second).max())
+            return bool(np.abs(first - second).max() <= 10 * sample.tolerance * scale)
+
+        present = {family(member) for member in self.claim.right.free}
+        for choice in self.claim.interest:
+            if choice & present:
+                result = stays(choice)
+                # A likelihood is read in its conditions only if nothing was dropped from it in them.
+                if result or self._is_posterior():
+                    return result
+        steady = {found for found in sorted(present) if self._varies(found) and stays(frozenset({found}))}
+        if self.claim.interest and not any(choice & steady for choice in self.claim.interest) and any(choice & present for choice in self.claim.interest):
+            return False
+        parts = _parts(self.claim.right, Op.MUL if is_ratio else Op.ADD)
+        parts = [{family(member) for member in part.free} for part in parts]
+        return bool(steady) and all(part & steady for part in parts if any(map(self._varies, part)))
+
+    def _is_posterior(self) -> bool:
+        """Whether the variables are parameters, so that the conditions can only be data."""
+        return any(found[0].startswith("\\") or found[0] == "w" for found in self.claim.interest[0])
+
+    def _varies(self, found: Family) -> bool:
+        return self.setting.domain(found).kind not in ("size", "index")
+
+    def _same_order(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
+        """Objectives that rank all points alike have the same maximiser."""
+        others = (self.varied(style, mode, self.claim.interest[0], salt) for salt in range(1, 12))
+        samples = [sample, *filter(None, others)]
+        if any(np.size(s.left) != 1 for s in samples):
+            raise NotEvaluable("an objective is not a scalar")
+        lefts, rights = (np.array([getattr(s, side).item() for s in samples]) for side in ("left", "right"))
+        if len(set(lefts)) < 2:
+            return None
+        left_signs, right_signs = (np.sign(np.round((v[:, None] - v) / np.abs(v).max(), 9)) for v in (lefts, rights))
+        return bool((left_signs == right_signs).all())
+
+
+def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
+    """The sample of two values; a row may stand for a column, and 0 for any array of zeros."""
+    arithmetic = evaluate.arithmetic
+    shapes = np.shape(left), np.shape(right)
+    if shapes[0] != shapes[1] and all(shapes):
+        if shapes[0] != shapes[1][::-1] or 1 not in shapes[0]:
+            raise NotEvaluable("the sides have different shapes")
+        right = right.T
+    ours, theirs = arithmetic.to_float(left), arithmetic.to_float(right)
+    if not (np.isfinite(ours).all() and np.isfinite(theirs).all()):
+        return None
+    with arithmetic.active():
+        difference = float(np.abs(arithmetic.to_float(left - right)).max())
+    return Sample(ours, theirs, difference, evaluate)
+
+
+def _parts(tree: Node, op: Op) -> list[Node]:
+    return [part for arg in tree.args for part in _parts(arg, op)] if tree.op is op else [tree]
+
+
+def _is_rounded(claim: Claim, sample: Sample) -> bool:
+    """Whether one side is a decimal to which the other rounds, or is cut off."""
+    for side, own, other in ((claim.left, sample.left, sample.right), (claim.right, sample.right, sample.left)):
+        literal = side.args[0] if side.op is Op.NEG else side
+        if literal.op is Op.NUMBER and "." in literal.name and np.size(other) == 1:
+            unit = 10.0 ** -len(literal.name.split(".")[1])
+            excess = (other - own).item() * (-1 if side.op is Op.NEG else 1)
+            if -0.5000001 * unit <= excess < 0.999999 * unit and sample.gap < 0.11:
+                return True
+    return False

@@ -1,0 +1,136 @@
+"""A counterexample simple enough to redo by hand, settled at high precision."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from derive.context.domains import family
+from derive.evaluation.evaluator import Evaluator, Mode
+from derive.evaluation.model import Model, Style
+from derive.evaluation.values import NotEvaluable, Slot, TooCostly, Value
+from derive.expression.tree import Node, Op, number
+from derive.tex.printer import to_tex
+from derive.verdicts.claims import Form
+from derive.verdicts.comparison import Sample, Status, Trial, high_precision
+from derive.verdicts.links import Attempt
+from derive.verdicts.records import Counterexample, Curves
+
+_PLOT_POINTS = 41
+
+
+def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
+    """None if the failure does not stand up: at high precision, and in most other models."""
+    trial = failure.trial
+    if trial is None:
+        return None
+    for mode in _modes(trial, failure):
+        try:
+            if (style := _witness(trial, mode)) is not None and (sample := _settled(trial, style, mode)):
+                return _describe(trial, sample, style, mode), _curves(trial, sample)
+        except NotEvaluable:
+            continue
+    return None
+
+
+def _modes(trial: Trial, failure: Attempt) -> list[Mode]:
+    if failure.outcome.status is Status.FAILS:
+        return [failure.outcome.mode]
+    return trial.modes[:1]
+
+
+def _witness(trial: Trial, mode: Mode) -> Style | None:
+    failing = []
+    for style, _ in zip(trial.styles(mode), range(16 if trial.setting.is_piecewise else 8), strict=False):
+        if trial.holds_at(style, mode) is False:
+            failing.append(style)
+            if len(failing) == 2:
+                break
+    if len(failing) < 2:
+        return None
+    for seed in range(4):
+        simple = trial.admitted(Style(seed, 0, "simple"), mode)
+        if simple is not None and trial.holds_at(simple, mode) is False:
+            return simple
+    return failing[0]
+
+
+def _settled(trial: Trial, style: Style, mode: Mode) -> Sample | None:
+    rough = trial.sample(style, mode)
+    if rough is None:
+        return None
+    try:
+        if rough.evaluator.work > 1500:
+            raise TooCostly
+        fine = trial.sample(style, mode, high_precision())
+    except TooCostly:
+        # Too large for mpmath: the gap must then dwarf any error of float64.
+        return rough if rough.gap > 1e-3 or trial.claim.form is not Form.EQUAL else None
+    agrees = fine is not None and abs(fine.difference - rough.difference) <= 0.01 * rough.difference
+    return rough if agrees else None
+
+
+def show(value: Value) -> str:
+    array = np.asarray(value, dtype=float)
+    if array.size > 1:
+        rows = [", ".join(map(show, row)) for row in (array.reshape(1, -1) if 1 in array.shape else array)]
+        return "(" + "; ".join(rows) + ")"
+    single = array.item()
+    fraction = Fraction(single).limit_denominator(1000)
+    if abs(fraction - single) <= 1e-12 * abs(single) and abs(single) < 1e9:
+        return str(fraction)
+    return f"{single:.6g}"
+
+
+def _name(slot: Slot, symbol: Node) -> str:
+    def filled(script: Node, index: int | str) -> Node:
+        if script.op is Op.UPPER:
+            return script.with_args([filled(script.args[0], index)])
+        return number(index) if isinstance(index, int) else script
+
+    return to_tex(symbol.with_args(map(filled, symbol.args, slot[1])))
+
+
+def _values(evaluate: Evaluator) -> dict[str, str]:
+    named = {_name(slot, symbol): evaluate.drawn[slot] for slot, symbol in evaluate.symbols.items() if slot in evaluate.drawn}
+    return {name: show(named[name]) for name in sorted(named)}
+
+
+def _describe(trial: Trial, sample: Sample, style: Style, mode: Mode) -> Counterexample:
+    values, left, right = _values(sample.evaluator), show(sample.left), show(sample.right)
+    if trial.claim.form in (Form.EQUAL, Form.ORDER):
+        return Counterexample(values, left, right)
+    # A ratio, a difference or a ranking needs a second point to be seen to change.
+    present = {family(member) for member in trial.claim.right.free}
+    moving = next((choice for choice in trial.claim.interest if choice & present), frozenset(present))
+    for salt in range(1, 6):
+        other = trial.varied(style, mode, moving, salt)
+        if other is not None and np.any(other.right != sample.right):
+            later = _values(other.evaluator)
+            values = {k: v if later.get(k, v) == v else f"{v}, then {later[k]}" for k, v in values.items()}
+            return Counterexample(values, f"{left}, then {show(other.left)}", f"{right}, then {show(other.right)}")
+    return Counterexample(values, left, right)
+
+
+def _curves(trial: Trial, sample: Sample) -> Curves | None:
+    """Both sides of a scalar equation as one real symbol moves, the others staying put."""
+    first = sample.evaluator
+    if trial.claim.form is not Form.EQUAL or sample.left.size > 1 or first.approximate or trial.constraints:
+        return None
+    movable = [(slot, s) for slot, s in first.symbols.items() if isinstance(first.drawn.get(slot), float)]
+    movable = [(slot, s) for slot, s in movable if trial.setting.domain(family(s)).kind == "real"]
+    if not movable:
+        return None
+    slot, symbol = movable[0]
+    domain, centre = trial.setting.domain(family(symbol)), float(first.drawn[slot])
+    points = np.linspace(max(centre - 2, domain.low), min(centre + 2, domain.high), _PLOT_POINTS + 2)[1:-1]
+    evaluate = Evaluator(Model(trial.setting, replace(first.model.style)), mode=first.mode)
+    try:
+        with evaluate.binding({slot: points.reshape(-1, 1, 1)}, len(points)):
+            sides = [evaluate.value(side) + np.zeros((len(points), 1, 1)) for side in (trial.claim.left, trial.claim.right)]
+    except NotEvaluable:
+        return None
+    left, right = (tuple(float(v) if np.isfinite(v) else None for v in side.ravel()) for side in sides)
+    return Curves(_name(slot, symbol), tuple(points.tolist()), left, right)

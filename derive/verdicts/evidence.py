@@ -1,0 +1,96 @@
+"""When a failing step may be called wrong.
+
+A failure alone proves little: most equals signs define or constrain, and many steps lean on context
+that we cannot see. An accusation needs a sign that no such thing explains it.
+"""
+
+from __future__ import annotations
+
+import re
+
+from derive.context.facts import is_name, isolate
+from derive.context.rules import Use
+from derive.context.statements import Statement
+from derive.expression.tree import ZERO, Node, Op
+from derive.verdicts.links import Link
+from derive.verdicts.repair import Fix
+
+_SUPPOSES = re.compile(
+    r"\b(if|iff|when(ever)?|suppose|assum\w+|solv\w+|set(ting)?|let|requir\w+|satisf\w+|such that|subject to|condition"
+    r"|constraint|equat(e|ing)|whether|unless|defin\w+|update|not|false|wrong|mistake|incorrect\w*|hypothesis)\b"
+    r"|若|如果|假设|令|满足|当|定义|约束|если|пусть",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"[.。!?]\s|\n\n")
+
+
+def is_supposed(statement: Statement) -> bool:
+    """Whether the words before a statement assume, define or pose it rather than assert it."""
+    sentence = _SENTENCE_END.split(statement.before.rstrip())[-1]
+    return statement.chain.role in ("condition", "where") or bool(_SUPPOSES.search(sentence))
+
+
+def sets_to_zero(statement: Statement) -> bool:
+    """Whether a chain ends by setting a derivative to zero, where constant factors get dropped."""
+    last = statement.sides[-1].tree
+    is_zero = last == ZERO or (last.op is Op.SPECIAL and last.name == "zeros")
+    return is_zero and any(tree.has(Op.DERIVATIVE) for tree in statement.trees)
+
+
+def looks_like_identity(left: Node, right: Node) -> bool:
+    """Whether a lone equation rearranges one expression, rather than posing a problem."""
+    if not left.free and not right.free:
+        return not left.has(Op.CALL, Op.PROBABILITY) and not right.has(Op.CALL, Op.PROBABILITY)
+    if any(side.op in (Op.SYMBOL, Op.CALL, Op.PROBABILITY) for side in (left, right)):
+        return False
+    return any(_is_structured(node) for side in (left, right) for node in side.walk())
+
+
+def _is_structured(node: Node) -> bool:
+    if node.op in (Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.MOMENT, Op.DENSITY):
+        return True
+    if node.op in (Op.POW, Op.FUNCTION, Op.DIV, Op.NORM, Op.TRANSPOSE, Op.BARS):
+        return any(arg.op in (Op.ADD, Op.MUL, Op.DIV) and arg.free for arg in node.args)
+    return node.op is Op.MUL and sum(arg.op is Op.ADD for arg in node.args) > 1
+
+
+def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
+    """Whether `fix` is evidence enough, with no word from the neighbouring links."""
+    statement, reading, edit = link.context.statement, fix.failure.reading, fix.edit
+    whole = edit.old in (link.left, link.right)
+    if sets_to_zero(statement) and (whole or edit.what != "a sign"):
+        return False
+    if not link.right.free and place == len(statement.signs) - 1 and link.left.free and reading.imbalance:
+        return False
+    if not (edit.telling or _is_self_contained(link, fix)):
+        return False
+    if place > 0 or statement.continued:
+        return True
+    if isolate(link.left, link.right) is not None:
+        return _restates(link, fix)
+    if is_supposed(statement) and len(statement.signs) == 1:
+        return False
+    return looks_like_identity(link.left, link.right) or len(statement.signs) > 1
+
+
+def _is_self_contained(link: Link, fix: Fix) -> bool:
+    """Whether the sides have the same symbols, and the text has said nothing that could bind them."""
+    if link.attempts[0].reading.imbalance or fix.failure is not link.attempts[0]:
+        return False
+    if any(attempt.reading.constraints for attempt in link.attempts):
+        return False
+    special = (Op.MOMENT, Op.PROBABILITY, Op.CALL, Op.INTEGRAL, Op.TRANSPOSE, Op.INDICATOR, Op.OPAQUE)
+    if any(side.has(*special) for side in (link.left, link.right)):
+        return False
+    return fix.edit.what in ("a missing term", "a symbol", "an index")
+
+
+def _restates(link: Link, fix: Fix) -> bool:
+    """Whether a name is given a value that is one slip away from the value it had."""
+    reading = fix.failure.reading
+    if is_supposed(link.context.statement) or fix.side == 0:
+        return False
+    if any(rule.use in (Use.VALUE, Use.REVERSED) for rule in reading.rules):
+        return False
+    is_computed = not is_name(link.left) or link.left.op in (Op.MOMENT, Op.DERIVATIVE)
+    return link.right.size >= (4 if is_computed else 12)

@@ -1,0 +1,117 @@
+"""Looks for a reading under which one link of a chain holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from derive.context.setting import Setting
+from derive.context.shapes import ShapeError
+from derive.context.statements import Side
+from derive.expression.tree import Node, Op
+from derive.verdicts.claims import Form, make_claim
+from derive.verdicts.comparison import Outcome, Status, Trial
+from derive.verdicts.readings import Context, Reading
+
+
+@dataclass
+class Attempt:
+    reading: Reading
+    outcome: Outcome
+    trial: Trial | None = None
+    misfit: ShapeError | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.outcome.status is Status.HOLDS
+
+
+@dataclass
+class Link:
+    """Two trees and the sign between them, in the context of their statement."""
+
+    sign: str
+    left: Node
+    right: Node
+    context: Context
+    sides: tuple[Side, Side] | None = None  # where the trees were written, if they were
+    attempts: list[Attempt] = field(default_factory=list)
+
+    def attempt(self, reading: Reading) -> Attempt:
+        statement = self.context.statement
+        claim = make_claim(self.sign, reading.left, reading.right, statement.sides[0].tree)
+        companions = [tree for tree in statement.trees if tree not in (self.left, self.right)]
+        try:
+            setting = Setting(
+                (claim.left, claim.right), self.context.scope.declarations, companions, reading.constraints
+            )
+        except ShapeError as error:
+            return Attempt(reading, Outcome(Status.UNDECIDED, str(error)), misfit=error)
+        trial = Trial(claim, setting, reading.constraints)
+        outcome = trial.run()
+        if outcome.status is Status.FAILS and self.sign == r"\propto" and _has_logarithm(claim.left):
+            # On the log scale, authors write "proportional" for "equal up to a constant".
+            offset = Trial(replace(claim, form=Form.OFFSET), setting, reading.constraints)
+            if (other := offset.run()).status is Status.HOLDS:
+                return Attempt(reading, other, offset)
+        return Attempt(reading, outcome, trial)
+
+    def search(self, *, thorough: bool = True) -> Attempt:
+        """The attempt that holds, or else the one that says most about why none does."""
+        seen = set()
+        for reading in self._readings(thorough=thorough):
+            key = (reading.left, reading.right, reading.constraints)
+            if key not in seen:
+                seen.add(key)
+                self.attempts.append(self.attempt(reading))
+                if self.attempts[-1].holds:
+                    return self.attempts[-1]
+        return self.best
+
+    @property
+    def best(self) -> Attempt:
+        order = [Status.HOLDS, Status.CONDITIONAL, Status.FAILS, Status.UNDECIDED]
+        base = self.attempts[0]
+        usable = [a for a in self.attempts if a.outcome.status in order[:2] or a is base]
+        return min(usable, key=lambda attempt: order.index(attempt.outcome.status))
+
+    def _readings(self, *, thorough: bool) -> Iterator[Reading]:
+        start = Reading(self.left, self.right)
+        yield start
+        flips = list(self._flips())
+        yield from flips
+        yield from self.context.readings(start)
+        if self.sign == r"\propto" and (bayes := self.context.by_bayes(start)):
+            yield bayes
+            yield from self.context.readings(bayes)
+        if thorough:
+            for flipped in flips[:2]:
+                yield from self._replayed(flipped)
+            nearest = min((a.reading for a in self.attempts), key=lambda r: r.imbalance)
+            for reading in dict.fromkeys((start, nearest)):
+                yield from self.context.constrained(reading)
+
+    def _flips(self) -> Iterator[Reading]:
+        if self.sides is None:
+            return
+        for kind in sorted(self.sides[0].choices.met | self.sides[1].choices.met):
+            left, right = (side.flipped(kind) for side in self.sides)
+            for pair in ((left, right), (left, self.right), (self.left, right)):
+                if pair != (self.left, self.right):
+                    yield Reading(*pair, flip=kind)
+
+    def _replayed(self, flipped: Reading) -> Iterator[Reading]:
+        """`flipped` with the rules that brought the usual reading closest."""
+        used = [a.reading for a in self.attempts if a.reading.rules and not a.reading.flip]
+        if used:
+            yield self.replay(min(used, key=lambda r: r.imbalance), flipped.left, flipped.right)
+
+    def replay(self, reading: Reading, left: Node, right: Node) -> Reading:
+        """The rules and constraints of `reading`, applied to other sides."""
+        for rule in reading.rules:
+            left, right = (rule.apply(side, self.context.site) for side in (left, right))
+        return replace(reading, left=left, right=right)
+
+
+def _has_logarithm(tree: Node) -> bool:
+    return any(node.op is Op.FUNCTION and node.name == "log" for node in tree.walk())

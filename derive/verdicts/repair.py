@@ -1,0 +1,174 @@
+"""Searches for the edits that make a failing link hold."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from derive.context.domains import family
+from derive.evaluation.evaluator import Evaluator, Mode
+from derive.evaluation.model import Model
+from derive.evaluation.values import NotEvaluable
+from derive.expression.substitution import replace
+from derive.expression.tree import CALLS, Node, Op, add, divide, multiply, negate, number, power
+from derive.verdicts.claims import Form, make_claim
+from derive.verdicts.comparison import Status, Trial, compare
+from derive.verdicts.edits import Edit, edits_of
+from derive.verdicts.links import Attempt, Link
+
+_MOST_REPAIRS = 3
+_WORK = 600_000  # for all the edits of one link
+_READINGS = 3
+
+
+@dataclass(frozen=True)
+class Fix:
+    """An edit of side 0 (the left) or 1, which makes the link hold under the reading of `failure`."""
+
+    side: int
+    edit: Edit
+    tree: Node
+    failure: Attempt
+
+
+def find_fixes(link: Link, sides: tuple[int, ...] = (1, 0)) -> list[Fix]:
+    """Up to three fixes under the first reading that has any, likeliest first."""
+    search = _Search(link)
+    for failure in _promising(link):
+        if fixes := list(itertools.islice(search.fixes(failure, sides), _MOST_REPAIRS)):
+            return fixes
+    return []
+
+
+def _promising(link: Link) -> list[Attempt]:
+    """The failures whose sides depend on the same quantities, or nearly."""
+    usable = [
+        attempt
+        for attempt in link.attempts
+        if attempt.trial and not attempt.reading.flip and attempt.outcome.status is not Status.CONDITIONAL
+    ]
+    ranked = sorted(usable, key=lambda a: (a.reading.imbalance, bool(a.reading.constraints), len(a.reading.rules)))
+    chosen = [a for a in usable[:1] if a.reading.imbalance <= 4] + ranked[:_READINGS]
+    chosen += [a for a in usable[-1:] if a.reading.imbalance <= 2]
+    return list({id(attempt): attempt for attempt in chosen}.values())
+
+
+class _Search:
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self.work = 0.0
+        self.trees = (link.left, link.right)
+        names = {id(node.args[0]) for tree in self.trees for node in tree.walk() if node.op in CALLS}
+        members = (n for tree in self.trees for n in tree.walk() if n.op is Op.SYMBOL and id(n) not in names)
+        symbols = list(dict.fromkeys(members))[:12]
+        self.edits = [edits_of(self.trees[side], self.trees[1 - side], symbols) for side in (0, 1)]
+
+    def fixes(self, failure: Attempt, sides: tuple[int, ...]) -> Iterator[Fix]:
+        assert failure.trial is not None
+        screens = [s for mode in failure.trial.modes if (s := _Screen.of(failure.trial, mode))]
+        if not screens:
+            return
+        candidates = [(edit.rank + (side == 0) / 2, side, edit) for side in sides for edit in self.edits[side]]
+        candidates.sort(key=lambda candidate: candidate[0])
+        if 1 in sides:
+            candidates += [(9, 1, edit) for edit in screens[-1].fitted(self.trees[1])]
+        limit = 99.0
+        for rank, side, edit in candidates:
+            if self.work > _WORK or rank > limit:
+                return
+            tree = replace(self.trees[side], edit.old, edit.new)
+            pair = (tree, self.trees[1]) if side == 0 else (self.trees[0], tree)
+            reading = self.link.replay(failure.reading, *pair)
+            if any(self._passes(screen, reading.left, reading.right) for screen in screens):
+                if self.link.attempt(reading).holds:
+                    limit = min(limit, rank + 2)
+                    yield Fix(side, edit, tree, failure)
+
+    def _passes(self, screen: _Screen, left: Node, right: Node) -> bool:
+        self.work += left.size + right.size
+        try:
+            return screen.passes(self.link, left, right)
+        except NotEvaluable:
+            return False
+        finally:
+            self.work += screen.evaluate.work
+
+
+class _Screen:
+    """One model in which a claim fails: a quick first test for each edit."""
+
+    def __init__(self, trial: Trial, evaluate: Evaluator) -> None:
+        self.trial = trial
+        self.evaluate = evaluate
+        self.values = {tree: evaluate.value(tree) for tree in (trial.claim.left, trial.claim.right)}
+
+    @classmethod
+    def of(cls, trial: Trial, mode: Mode) -> _Screen | None:
+        if mode.independent and not trial.setting.declarations.independent:
+            return None
+        try:
+            for style in itertools.islice(trial.styles(mode), 8):
+                if trial.holds_at(style, mode) is False:
+                    return cls(trial, Evaluator(Model(trial.setting, style), mode=mode))
+        except NotEvaluable:
+            pass
+        return None
+
+    def passes(self, link: Link, left: Node, right: Node) -> bool:
+        evaluate = self.evaluate
+        evaluate.work = 0
+        if self.trial.claim.form is not Form.EQUAL:
+            claim = make_claim(link.sign, left, right, link.context.statement.sides[0].tree)
+            evaluate.work = 20 * (left.size + right.size)
+            return bool(Trial(claim, self.trial.setting).holds_at(evaluate.model.style, evaluate.mode))
+        values = [self.values[t] if t in self.values else evaluate.value(t) for t in (left, right)]
+        sample = compare(evaluate, *values)
+        return sample is not None and (sample.gap < 1e-4 or sample.difference < 1e-9)
+
+    def fitted(self, tree: Node) -> Iterator[Edit]:
+        """Edits read off the numbers: a constant factor, or a term that is a short product."""
+        sample = compare(self.evaluate, *(self.values[t] for t in (self.trial.claim.left, self.trial.claim.right)))
+        if sample is None or self.trial.claim.form is not Form.EQUAL or not sample.right.any():
+            return
+        left, right = sample.left.flat[0], sample.right.flat[0]
+        if right and (ratio := _simple(left / right)) is not None:
+            yield Edit(tree, _scaled(ratio, tree), "a factor", 9)
+        if sample.left.size > 1:
+            return
+        scalars = [s for s in sorted(tree.free | self.trial.claim.left.free, key=repr) if self._is_scalar(s)]
+        for count in range(4):
+            for factors in itertools.combinations_with_replacement(scalars[:6], count):
+                size = float(np.prod([self.evaluate.value(factor) for factor in factors]))
+                if size and (share := _simple((left - right) / size)) is not None:
+                    term = _scaled(share, _monomial(factors)) if factors else _scaled(share, None)
+                    terms = tree.args if tree.op is Op.ADD else (tree,)
+                    middle = max(1, len(terms) - 1)
+                    yield Edit(tree, add(*terms[:middle], term, *terms[middle:]), "a missing term", 9, telling=False)
+
+    def _is_scalar(self, member: Node) -> bool:
+        setting = self.trial.setting
+        return member in setting.free and not any(self.evaluate.shape(member)) and setting.domain(family(member)).kind != "index"
+
+
+def _simple(value: float) -> Fraction | None:
+    if not 1e-3 < abs(value) < 1e3:
+        return None
+    fraction = Fraction(value).limit_denominator(12)
+    return fraction if abs(fraction - value) < 1e-7 else None
+
+
+def _monomial(factors: tuple[Node, ...]) -> Node:
+    counts = {factor: factors.count(factor) for factor in factors}
+    return multiply(*(f if count == 1 else power(f, number(count)) for f, count in counts.items()))
+
+
+def _scaled(share: Fraction, tree: Node | None) -> Node:
+    top = number(abs(share.numerator))
+    factors = [top if share.denominator == 1 else divide(top, number(share.denominator))]
+    if tree is not None:
+        factors = [*factors * (abs(share) != 1), *(tree.args if tree.op is Op.MUL else (tree,))]
+    return negate(multiply(*factors)) if share < 0 else multiply(*factors)

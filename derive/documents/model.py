@@ -26,6 +26,10 @@ class Source:
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
+    def offset(self, line: int) -> int:
+        """Where `line` starts, counting from 1; past the last line, the end of the text."""
+        return self._line_starts[line - 1] if line <= len(self._line_starts) else len(self.text)
+
 
 @dataclass(frozen=True)
 class Formula:
@@ -96,3 +100,22 @@ class Document:
     sources: tuple[Source, ...]
     blocks: tuple[Block, ...]
     problems: tuple[Problem, ...] = ()
+    includes: tuple[str, ...] = ()  # the TeX files that it inputs, at any depth, in order
+    dependencies: tuple[str, ...] = ()  # other files and folders consulted, absent ones too
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of all that verdicts depend on; macros count through what they expand to."""
+        from hashlib import blake2b
+
+        parts = [self.path, repr(self.problems)]
+        parts += (f"{source.cell}:{source.text}" for source in self.sources)
+        for block in self.blocks:
+            parts.append(f"{type(block).__name__}:{block.start}:{block.end}")
+            if isinstance(block, Prose | Heading):
+                parts.append(block.text)
+            else:
+                parts.append("\1".join([token.text for token in block.tokens]))
+            if isinstance(block, Formula):
+                parts.append(f"{block.display}:{block.failure}")
+        return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=16).hexdigest()

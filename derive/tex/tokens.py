@@ -22,3 +22,8 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of `text[start:end]`, with offsets into `text`."""
     matches = _TOKEN.finditer(text, start, len(text) if end is None else end)
     return [Token(" " if m[0].isspace() else m[0], m.start(), m.end()) for m in matches]
+
+
+def word_set(words: str) -> frozenset[str]:
+    """The words of a table that is written as one string."""
+    return frozenset(words.split())

@@ -1,0 +1,134 @@
+"""Where a formula ends, and whether a dollar sign opens one at all."""
+
+import re
+
+from derive.documents.characters import INVISIBLE
+
+MATH_ENVIRONMENT = (
+    r"(?:equation|align|alignat|flalign|xalignat|eqnarray|gather|multline|displaymath|math|dmath"
+    r"|IEEEeqnarray|empheq)\*?"
+)
+
+BLANK_LINE = r"\n[ \t\xa0>]*(?=\n)"
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTER = r"[A-Za-zÀ-ÖØ-öø-ɏЀ-ӿ]"
+_NOT_WORDS = re.compile(r"\\[A-Za-z]+|\\.|\{[^{}]*\}|%[^\n]*")
+_SENTENCE = re.compile(rf"(?<!\w){_LETTER}{{2,}}+[,.;:]?\s+{_LETTER}{{2,}}|[{_CJK}]")
+_WORD = re.compile(rf"(?<![^\s/-]){_LETTER}{{2,}}+(?![(\[_^])|[{_CJK}]")
+_MATHEMATICS = re.compile(r"[\\=^_+<{}]")
+_INLINE_STOPS = re.compile(rf"\\.|[{{}}$`]|{BLANK_LINE}|\n[ \t]*(?:#+|[-*]|\d+\.) (?=[^\n$]*\$\S)")
+_LIKE_A_FORMULA = re.compile(r"[^\s\d$][^\n$]{0,200}?(?:=|\\[A-Za-z]{2}|\^)")
+_LIKE_A_DISPLAY = re.compile(r"\s?[^\n$]{0,500}=")
+_BLANKS = re.compile(BLANK_LINE)
+_BLOCK_MARKUP = re.compile(r"\n(?:#{1,6} |```)")
+_MAX_REACH = 1_000_000  # how far a closer is looked for; past any formula that will be read
+
+
+class Closers:
+    """Finds closing delimiters in one text, and remembers those that it lacks."""
+
+    def __init__(self, text: str, *, comments: bool) -> None:
+        self._text = text
+        self._passed_over = r"\\.|%[^\n]*" if comments else r"\\."
+        self._absent: set[str] = set()
+
+    def find(self, closer: str, start: int, opener: str | None = None) -> re.Match[str] | None:
+        """The next match of the pattern `closer`, unless `opener` comes again before it."""
+        if closer in self._absent:
+            return None
+        again = f"|(?P<again>{opener})" if opener else ""
+        pattern = re.compile(f"(?P<closer>{closer}){again}|{self._passed_over}")
+        for match in pattern.finditer(self._text, start):
+            if match.lastgroup:
+                return match if match.lastgroup == "closer" else None
+        self._absent.add(closer)
+        return None
+
+
+def environment_edge(edge: str, name: str) -> str:
+    r"""The pattern of `\begin{name}` or `\end{name}`."""
+    return rf"\\{edge}\s*\{{{re.escape(name)}\}}"
+
+
+def closing_dollar(text: str, start: int) -> int | None:
+    r"""The `$` that ends a Markdown formula whose TeX begins at `start`, within the paragraph.
+
+    Dollars inside braces, as in `\text{if $x$}`, are passed over if the braces ever close.
+    """
+    level = nested = 0
+    first = None
+    for stop in _INLINE_STOPS.finditer(text, start, start + _MAX_REACH):
+        mark = stop[0]
+        if mark == "$":
+            if level <= 0:
+                return stop.start() if nested % 2 == 0 else first
+            first, nested = first or stop.start(), nested + 1
+            if nested > 20:
+                break
+        elif mark[0] == "\n" or (mark == "`" and level <= 0):
+            break
+        level += (mark == "{") - (mark == "}")
+    return first
+
+
+def is_inline_formula(text: str, opener: int, closer: int) -> bool:
+    """Whether two dollar signs enclose mathematics, and are not prices or shell variables."""
+    inside = text[opener + 1 : closer].strip(INVISIBLE)
+    if not inside.strip():
+        return False
+    before, after = text[opener - 1 : opener], text[closer + 1 : closer + 2]
+    opens_tight, closes_tight = not inside[0].isspace(), not inside[-1].isspace()
+    bare = _without_groups(inside)
+    if before.isascii() and before.isdigit() and (not opens_tight or inside[0] in ",.;)"):
+        return False
+    if inside.lstrip()[0].isdigit():
+        closer_opens = after.isdigit() or (not closes_tight and (after.isalpha() or after == "\\"))
+        if closer_opens and not (closes_tight and inside[-1] not in "-–/+=(" and "\\" in inside):
+            return opens_tight == closes_tight and not after.isdigit() and not _WORD.search(bare)
+        if _WORD.search(bare) and not (_MATHEMATICS.search(inside) and closes_tight):
+            return opens_tight == closes_tight and not _SENTENCE.search(bare) and "=" in inside
+    if opens_tight and closes_tight:
+        return bool(_MATHEMATICS.search(inside)) or not _SENTENCE.search(bare)
+    if opens_tight and (after.isalnum() or after == "\\") and _WORD.search(bare):
+        return False
+    return not _SENTENCE.search(bare) or (not opens_tight and "\\" in inside and "=" in inside)
+
+
+def looks_unclosed(text: str, start: int) -> bool:
+    """Whether a lone dollar sign before `start` was meant to open a formula."""
+    return not text[start - 2 : start - 1].isalnum() and bool(_LIKE_A_FORMULA.match(text, start))
+
+
+def runs_into_prose(text: str, start: int, closer: re.Match[str]) -> bool:
+    """Whether a display was left open, so that `closer` in truth belongs to a later one."""
+    inside = text[start : closer.start()]
+    if _BLOCK_MARKUP.search(inside):
+        return True
+    if "\n" not in inside.strip():
+        return bool(inside.strip()) and _opens_a_display(text, inside, closer)
+    first, *later = _BLANKS.split(_without_groups(inside))
+    if any(map(_is_prose, later)):
+        return True
+    lines = first.strip().split("\n")[1:]
+    return any(_is_prose(line) and _SENTENCE.search(line) for line in lines) or _opens_a_display(
+        text, inside, closer
+    )
+
+
+def _opens_a_display(text: str, inside: str, closer: re.Match[str]) -> bool:
+    after_a_gap = inside.rstrip(" \t").endswith("\n\n")
+    following = after_a_gap and closer[0] == "$$" and _LIKE_A_DISPLAY.match(text, closer.end())
+    return bool(following and not _SENTENCE.search(_without_groups(following[0])))
+
+
+def _is_prose(bare: str) -> bool:
+    if "$" in bare or not _MATHEMATICS.search(bare):
+        return bool(_WORD.search(bare)) and "\0" not in bare.partition("$")[0]
+    return len(_SENTENCE.findall(bare)) > 2 and "\0" not in bare
+
+
+def _without_groups(tex: str) -> str:
+    """`tex` with a NUL for each command and group, where words may stand in a formula."""
+    for _ in range(4):
+        tex = _NOT_WORDS.sub("\0", tex)
+    return tex

@@ -13,8 +13,12 @@ _HOMES = {
     "Counterexample": "derive.verdicts.records",
     "Problem": "derive.documents.model",
     "Repair": "derive.verdicts.records",
+    "Report": "derive.reports.records",
+    "SettingsError": "derive.checking.settings",
     "Step": "derive.verdicts.records",
     "Verdict": "derive.verdicts.records",
+    "check": "derive.checking.api",
+    "check_files": "derive.checking.api",
 }
 
 __all__ = list(_HOMES)
@@ -24,8 +28,17 @@ def __dir__() -> list[str]:
     return [*globals(), *_HOMES]
 
 
+def load_ipython_extension(shell: object) -> None:
+    """Called by `%load_ext derive`, to register the `%%derive` magic."""
+    import_module("derive.frontends.magic").register(shell)
+
+
 if TYPE_CHECKING:
+    from derive.checking.api import check as check
+    from derive.checking.api import check_files as check_files
+    from derive.checking.settings import SettingsError as SettingsError
     from derive.documents.model import Problem as Problem
+    from derive.reports.records import Report as Report
     from derive.verdicts.records import Counterexample as Counterexample
     from derive.verdicts.records import Repair as Repair
     from derive.verdicts.records import Step as Step

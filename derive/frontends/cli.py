@@ -8,6 +8,7 @@ from importlib import import_module
 import click
 
 from derive import __version__
+from derive.checking.threads import ONE_THREAD
 
 # Each name is a module in derive.frontends.commands; its summary is what `derive --help` shows.
 COMMANDS = {
@@ -15,12 +16,6 @@ COMMANDS = {
     "lsp": "Serve an editor over the Language Server Protocol.",
 }
 
-BLAS_THREADS = (
-    "OPENBLAS_NUM_THREADS",
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
 PIPE_CLOSED = 141  # 128 + SIGPIPE
 
@@ -61,8 +56,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    # The matrices are tiny: more threads only cost time, and may change the order of a sum.
-    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
+    os.environ.update(ONE_THREAD)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     cli(prog_name="derive")

@@ -1,0 +1,170 @@
+"""`derive check`."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Timer
+from typing import Any
+
+import click
+
+from derive.checking.api import check_formula
+from derive.checking.options import Options
+from derive.checking.run import Progress, run
+from derive.checking.settings import SettingsError, check_encoding
+from derive.documents.reading import SYNTAXES
+from derive.reports.records import Report
+from derive.reports.terminal import describe_problem, render_terminal
+from derive.reports.wording import one_line
+
+FORMATS = ("text", "json", "html", "github", "sarif")
+QUIET_SECONDS = 1.0  # a shorter run shows no progress bar
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+def _encoding(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
+    try:
+        if name is not None:
+            check_encoding(name)
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is not a text encoding") from None
+    return name
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--formula", metavar="TEX", help="Check this one formula instead of files.")
+@click.option("--given", metavar="TEX", multiple=True, help="Assume this, as in 'x > 0'.")
+@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="Of the report.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Write the report to this file.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="List every step, and how it was read.")
+@click.option("--strict", is_flag=True, help="Fail on doubtful and unchecked steps, and problems.")
+@click.option("--prove", is_flag=True, help="Also try to prove steps symbolically (slower).")
+@click.option(
+    "--preamble",
+    "preambles",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True),
+    multiple=True,
+    help="Take macros from this file too.",
+)
+@click.option("--syntax", type=click.Choice(list(SYNTAXES)), help="Instead of going by extension.")
+@click.option("--encoding", metavar="NAME", callback=_encoding, help="Instead of detecting it.")
+@click.option("--force-exclude", is_flag=True, help="Apply `exclude` to files given by name too.")
+@click.option(
+    "-j", "--jobs", metavar="N", type=click.IntRange(1), help="Processes; one a core by default."
+)
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+def command(
+    paths: tuple[str, ...],
+    formula: str | None,
+    form: str,
+    output: Path | None,
+    verbose: bool,
+    strict: bool,
+    jobs: int | None,
+    no_cache: bool,
+    **choices: Any,
+) -> None:
+    """Check the formulas in notes: Markdown, LaTeX, notebooks, web pages and plain text.
+
+    A PATH is a file, a folder, or - for standard input. --given and --preamble can be repeated.
+
+    \b
+      derive check notes/
+      derive check --format html -o report.html notes.tex
+      derive check --formula '\\sqrt{x^2} = x' --given 'x > 0'
+
+    The exit status is 0 if no step is wrong, 1 if one is, and 2 for bad usage or a PATH that cannot
+    be opened.
+    """
+    if formula is not None and paths:
+        raise click.UsageError("give either a PATH or --formula, not both")
+    if formula is None and not paths and sys.stdin.isatty():
+        raise click.UsageError("give a file, a folder, - for standard input, or --formula")
+    if output and not output.parent.is_dir():
+        raise BadInput(f"cannot write {output}: its folder does not exist")
+    options = Options(cache=not no_cache, keep_blocks=form == "html", **choices)
+    try:
+        if formula is not None:
+            report = check_formula(formula, options)
+        else:
+            with _progress_bar() as progress:
+                report = run(paths or ["-"], options, jobs=jobs, progress=progress)
+    except SettingsError as error:
+        raise BadInput(one_line(str(error))) from None
+    for document in report.documents:
+        for problem in document.problems if document.refused else ():
+            click.echo(describe_problem(problem, document), err=True)
+    text = _render(report, form, strict, verbose or formula is not None, colour=not output)
+    _write(text, output, report)
+    sys.exit(report.exit_status(strict=strict))
+
+
+def _render(report: Report, form: str, strict: bool, verbose: bool, colour: bool) -> str:
+    match form:
+        case "json":
+            from derive.reports.json_report import render_json
+
+            return render_json(report)
+        case "html":
+            from derive.reports.page import render_page
+
+            return render_page(report)
+        case "github":
+            from derive.reports.github import render_github
+
+            return render_github(report, strict=strict)
+        case "sarif":
+            from derive.reports.sarif import render_sarif
+
+            return render_sarif(report, strict=strict)
+    colour = colour and not os.environ.get("NO_COLOR")
+    return render_terminal(report, strict=strict, verbose=verbose, colour=colour, refusals=False)
+
+
+def _write(text: str, output: Path | None, report: Report) -> None:
+    if output is None:
+        click.echo(text, nl=False)
+        return
+    if output.exists() and any(_same_file(output, d.path) for d in report.documents if d.named):
+        raise BadInput(f"will not write the report over {output}, which is being checked")
+    try:
+        output.write_text(text, encoding="utf-8", errors="backslashreplace")
+    except OSError as error:
+        raise BadInput(f"cannot write {output}: {error.strerror}") from None
+    click.echo(f"{report.summary}; written to {output}", err=True)
+
+
+def _same_file(output: Path, path: str) -> bool:
+    return output.resolve() == Path(path).resolve()
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress | None]:
+    """A bar on standard error, which appears only in a terminal and once a run proves long."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    bar = Bar(console=Console(stderr=True), transient=True)
+    task = bar.add_task("Checking", total=None)
+    timer = Timer(QUIET_SECONDS, bar.start)
+    timer.start()
+    try:
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+    finally:
+        timer.cancel()
+        timer.join()
+        bar.stop()

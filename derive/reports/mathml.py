@@ -2,7 +2,9 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
@@ -60,12 +62,26 @@ def _plain(tex: str) -> str:
     return re.sub(r"\\[A-Za-z]+", lambda match: _SYNONYMS.get(match[0], match[0]), tex)
 
 
-def _serialise(element: Element, inserts: Mapping[str, Markup]) -> str:
+def _serialise(element: Element, inserts: Mapping[str, Markup], font: str = "") -> str:
     # The converter's own serialiser unescapes its output, so `\text{<b>}` would become a tag.
     text = html.unescape(element.text or "")
-    content = str(inserts.get(text) or escape(text))
-    children = "".join(_serialise(child, inserts) for child in element)
+    font = element.get("mathvariant", font)
+    content = str(inserts.get(text) or escape("".join(_in_font(c, font) for c in text)))
+    children = "".join(_serialise(child, inserts, font) for child in element)
     attributes = "".join(
         f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES
     )
     return f"<{element.tag}{attributes}>{content}{children}</{element.tag}>"
+
+
+def _in_font(character: str, font: str) -> str:
+    """Browsers ignore `mathvariant`, so a bold or script letter must be its own character."""
+    if font in ("", "normal"):
+        return character
+    name = re.sub(r"LATIN |GREEK |LETTER ", "", unicodedata.name(character, ""))
+    style = font.upper().replace("BOLD-", "BOLD ").replace("-ITALIC", " ITALIC")
+    # A few, such as the R of the reals, were encoded before the rest and lack the prefix.
+    for candidate in (f"MATHEMATICAL {style} {name}", f"{style} {name}"):
+        with suppress(KeyError):
+            return unicodedata.lookup(candidate)
+    return character

@@ -1,0 +1,1 @@
+"""Results, the domains of their symbols, and the witnesses that verify them."""

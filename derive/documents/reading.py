@@ -1,6 +1,7 @@
 """Files and texts to Documents."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
@@ -81,6 +82,8 @@ def read_text(
             reading.notebook(text)
         case "html":
             reading.web_page(text)
+        case _ if _has_bare_tex(text) and reading.copied_page(text):
+            pass
         case _:
             reading.markdown(text, plain=syntax == "text")
     return reading.document()
@@ -98,6 +101,12 @@ def read_formula(tex: str, *, path: str = "<formula>", preambles: Sequence[str] 
 
 def _limit(syntax: str) -> int:
     return MAX_FILE_BYTES if syntax in ("notebook", "html") else MAX_TEXT_LENGTH
+
+
+def _has_bare_tex(text: str) -> bool:
+    """Whether `text` has far more TeX than its few delimiters and code marks could hold."""
+    marks = sum(map(text.count, ("$", "`", r"\(", "{%"))) + len(re.findall(r"(?<!\\)\\\[", text))
+    return "$$" not in text and text.count("\\") + text.count("^") > 10 * marks
 
 
 class _Reading:
@@ -163,6 +172,17 @@ class _Reading:
         for source in sources:
             sheet = Sheet(self.collector, source, markdown_words, web=True)
             (PlainText if plain else Markdown)(sheet, site.include).read()
+
+    def copied_page(self, text: str) -> bool:
+        """Read `text` as a page copied from a browser, if that is what it is."""
+        from derive.documents.copied import find_copies, read_copies
+
+        copies = find_copies(text)
+        if 2 * len(copies) <= text.count("$"):
+            return False
+        self.load_preambles()
+        read_copies(Sheet(self.collector, Source(text), plain_words, web=False), copies)
+        return True
 
     def web_page(self, text: str) -> None:
         from derive.documents.web_page import read_web_page

@@ -21,10 +21,9 @@ _SPELLED_OUT = word_set(
     "exp log ln lg sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan det max min sup"
     " inf lim liminf limsup arg argmax argmin Pr dim ker deg gcd mod"
 )
-_LETTERS = {name[1:]: letter for letter, name in GREEK.items()} | {
-    **{"ell": "l", "Re": "R", "Im": "I", "R": "R", "N": "N", "Z": "Z", "hbar": "ħ"},
-    **{"bmod": "mod", "pmod": "mod", "top": "", "imath": "ı"},
-}
+_LETTERS = {name[1:]: letter for letter, name in GREEK.items()}
+_LETTERS |= {"ell": "l", "Re": "R", "Im": "I", "R": "R", "N": "N", "Z": "Z", "hbar": "ħ"}
+_LETTERS |= {"bmod": "mod", "pmod": "mod"}
 _PIECE = re.compile(
     r"\\begin\s*\{(?:array|alignat\*?|alignedat)\}\s*\{[^{}]{0,80}\}|\\\\\[[^\]]{0,20}\]"
     r"|\\(?:begin|end|label|color|textcolor|hspace)\s*\{[^{}]{0,80}\}"
@@ -32,10 +31,11 @@ _PIECE = re.compile(
 )
 _WORD = re.compile(rf"[^\s{INVISIBLE}]+")
 _TEX = re.compile(r"\\\S|\S[\^_]|[\^_]\S")
+_COMMAND = re.compile(r"\\[A-Za-z]{2}|\w\^[\w{]")
 _ENDS_MATHML = re.compile(r"[^ -~]+|[)\]}.,;:!/<>=+*^~']")
 _OPENS_GLYPHS = re.compile(r"[^\\]*[^ -~].*|[(\[{]+")
-_LEADING_SIGNS = re.compile(r"(?:(?<!\S)[(\[{\u2200-\u22ff⟨]\s+)*\Z")
-_TRAILING_SIGNS = re.compile(rf"[)\]}}!′\u2200-\u23ff⟩{INVISIBLE}]*")
+_LEADING_SIGNS = re.compile(r"(?:(?<!\S)[(\[{\u2200-\u22ff⟨]\s+)+\Z")
+_TRAILING_SIGNS = re.compile(rf"[)\]}}!′\u2200-\u23ff⟩{INVISIBLE}]+")
 _ENDS_A_LINE = re.compile(r"[.,; ]{0,3}(?:\n|\Z|- |-\n)")
 _HEADING = re.compile(r"^(\d+(?:\.\d+)+)\.? +[^\W\d][^\n]{1,100}$", re.MULTILINE)
 _NEAR = 40  # words that the TeX may run before its first command or script
@@ -57,16 +57,18 @@ def find_copies(text: str) -> list[Copy]:
 def read_copies(sheet: Sheet, copies: list[Copy]) -> None:
     text, position = sheet.text, 0
     for start, end, tex in copies:
-        _read_headings(sheet, position, start)
+        _read_between(sheet, position, start)
         in_a_list = text.endswith(("- ", "-\n"), 0, start)
         display = bool(_ENDS_A_LINE.match(text, end)) and not in_a_list
         sheet.formula(start, end, tex, display=display)
         position = end
-    _read_headings(sheet, position, len(text))
+    _read_between(sheet, position, len(text))
     sheet.finish()
 
 
-def _read_headings(sheet: Sheet, start: int, end: int) -> None:
+def _read_between(sheet: Sheet, start: int, end: int) -> None:
+    if stray := _COMMAND.search(sheet.text, start, end):
+        sheet.problem(stray.start(), "the three copies of this formula differ, so it is not read")
     for heading in _HEADING.finditer(sheet.text, start, end):
         sheet.heading(*heading.span(), heading[0], heading[1].count(".") + 1)
 
@@ -108,7 +110,7 @@ class _Page:
                     yield copy
 
     def _length_of_copy(self, first: int) -> int:
-        """The most letters, from word `first` on, that come twice more; the first time as MathML."""
+        """The most letters of MathML, from word `first` on, that then come twice more."""
         following = bisect_left(self._tex_words, first)
         tex = self._tex_words[following] if following < len(self._tex_words) else len(self._words)
         tex = min(tex, len(self._words) - 1)
@@ -132,9 +134,11 @@ class _Page:
         stop = next((w for w in closing if _OPENS_GLYPHS.fullmatch(text, *w)), closing[-1])
         start = self._words[first][0]
         signs = _LEADING_SIGNS.search(text, max(floor, start - 20), start)
-        end = _TRAILING_SIGNS.match(text, self._ends[letter + 3 * length - 1])
-        assert signs and end  # noqa: PT018 (both patterns match the empty string)
-        return Copy(signs.start(), end.end(), (opening[0][0], stop[0]))
+        last = self._ends[letter + 3 * length - 1]
+        end = _TRAILING_SIGNS.match(text, last)
+        return Copy(
+            signs.start() if signs else start, end.end() if end else last, (opening[0][0], stop[0])
+        )
 
     def _between(self, letters: int) -> list[tuple[int, int]]:
         """The words without letters that follow so many letters, and then the next word."""

@@ -16,6 +16,8 @@ _NOT_WORDS = re.compile(r"\\[A-Za-z]+|\\.|\{[^{}]*\}|%[^\n]*")
 _SENTENCE = re.compile(rf"(?<!\w){_LETTER}{{2,}}+[,.;:]?\s+{_LETTER}{{2,}}|[{_CJK}]")
 _WORD = re.compile(rf"(?<![^\s/-]){_LETTER}{{2,}}+(?![(\[_^])|[{_CJK}]")
 _MATHEMATICS = re.compile(r"[\\=^_+<{}]")
+_TEX_SIGN = re.compile(r"\\[A-Za-z]|\^|_")
+_PRICE_BEFORE = re.compile(r"[0-9]\$[\s,.;)]")
 _INLINE_STOPS = re.compile(rf"\\.|[{{}}$`]|{BLANK_LINE}|\n[ \t]*(?:#+|[-*]|\d+\.) (?=[^\n$]*\$\S)")
 _LIKE_A_FORMULA = re.compile(r"[^\s\d$][^\n$]{0,200}?(?:=|\\[A-Za-z]{2}|\^)")
 _LIKE_A_DISPLAY = re.compile(r"\s?[^\n$]{0,500}=")
@@ -50,19 +52,21 @@ def environment_edge(edge: str, name: str) -> str:
     return rf"\\{edge}\s*\{{{re.escape(name)}\}}"
 
 
-def closing_dollar(text: str, start: int) -> int | None:
-    r"""The `$` that ends a Markdown formula whose TeX begins at `start`, within the paragraph.
+def closing_dollar(
+    text: str, start: int, stops: re.Pattern[str] = _INLINE_STOPS
+) -> re.Match[str] | None:
+    r"""The `$` that ends a formula whose TeX begins at `start`, within the paragraph.
 
     Dollars inside braces, as in `\text{if $x$}`, are passed over if the braces ever close.
     """
     level = nested = 0
     first = None
-    for stop in _INLINE_STOPS.finditer(text, start, start + _MAX_REACH):
+    for stop in stops.finditer(text, start, start + _MAX_REACH):
         mark = stop[0]
         if mark == "$":
             if level <= 0:
-                return stop.start() if nested % 2 == 0 else first
-            first, nested = first or stop.start(), nested + 1
+                return stop if nested % 2 == 0 else first
+            first, nested = first or stop, nested + 1
             if nested > 20:
                 break
         elif mark[0] == "\n" or (mark == "`" and level <= 0):
@@ -74,24 +78,22 @@ def closing_dollar(text: str, start: int) -> int | None:
 def is_inline_formula(text: str, opener: int, closer: int) -> bool:
     """Whether two dollar signs enclose mathematics, and are not prices or shell variables."""
     inside = text[opener + 1 : closer].strip(INVISIBLE)
-    if not inside.strip():
+    if not inside.strip() or _PRICE_BEFORE.match(text, max(opener - 1, 0), closer):
         return False
-    before, after = text[opener - 1 : opener], text[closer + 1 : closer + 2]
-    opens_tight, closes_tight = not inside[0].isspace(), not inside[-1].isspace()
     bare = _without_groups(inside)
-    if before.isascii() and before.isdigit() and (not opens_tight or inside[0] in ",.;)"):
+    has_tex, has_sentence = bool(_TEX_SIGN.search(inside)), bool(_SENTENCE.search(bare))
+    after = text[closer + 1 : closer + 2]
+    opens_tight, closes_tight = not inside[0].isspace(), not inside[-1].isspace()
+    is_amount = inside.lstrip()[0].isdigit()
+    if is_amount and after.isdigit() and not has_tex:
         return False
-    if inside.lstrip()[0].isdigit():
-        closer_opens = after.isdigit() or (not closes_tight and (after.isalpha() or after == "\\"))
-        if closer_opens and not (closes_tight and inside[-1] not in "-–/+=(" and "\\" in inside):
-            return opens_tight == closes_tight and not after.isdigit() and not _WORD.search(bare)
-        if _WORD.search(bare) and not (_MATHEMATICS.search(inside) and closes_tight):
-            return opens_tight == closes_tight and not _SENTENCE.search(bare) and "=" in inside
     if opens_tight and closes_tight:
-        return bool(_MATHEMATICS.search(inside)) or not _SENTENCE.search(bare)
-    if opens_tight and (after.isalnum() or after == "\\") and _WORD.search(bare):
+        is_words = has_sentence or (is_amount and bool(_WORD.search(bare)))
+        return bool(_MATHEMATICS.search(inside)) or not is_words
+    closer_opens = not closes_tight and (after.isalnum() or after in ("\\", "(", "-", "|"))
+    if closer_opens and opens_tight and (_WORD.search(bare) or (is_amount and not has_tex)):
         return False
-    return not _SENTENCE.search(bare) or (not opens_tight and "\\" in inside and "=" in inside)
+    return not has_sentence or (not opens_tight and has_tex and "=" in inside)
 
 
 def looks_unclosed(text: str, start: int) -> bool:

@@ -5,7 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from derive.documents.files import Project, load, real
-from derive.documents.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDES, UnreadableDocument
+from derive.documents.limits import (
+    MAX_INCLUDE_DEPTH,
+    MAX_INCLUDED_LENGTH,
+    MAX_INCLUDES,
+    UnreadableDocument,
+)
 from derive.tex.macros_model import Macros
 
 INPUT = (
@@ -19,7 +24,6 @@ TEX_SUFFIXES = (".tex", ".ltx", ".latex")
 
 _SOURCE_SUFFIXES = (*TEX_SUFFIXES, ".sty", ".cls", ".def", ".clo", ".tikz", ".pgf", ".bbl")
 _MAX_FOLDERS = 300  # searched for a style that is not beside the document
-_MAX_TOTAL_LENGTH = 20_000_000  # characters entered from one document, counting each time
 _STYLE_FOLDER = re.compile(
     r"sty|tex|macro|preamble|pack|class|cls|common|shared|inc|lib|head", re.IGNORECASE
 )
@@ -37,6 +41,7 @@ class Inputs:
         self.macros = macros
         self.entered: dict[Path, Macros] = {}
         self.switched_off: dict[Path, Macros] = {}
+        self.refusals: dict[str, str] = {}  # a message for each limit that was met, at any depth
         self.base = file.parent  # TeX looks from the root file's folder
         self._open = [file]
         self._packages: set[str] = set()
@@ -114,12 +119,9 @@ class Inputs:
         return {name: file for name, file in styles.items() if file.suffix in _SOURCE_SUFFIXES}
 
     def _enter(self, file: Path, scan: Callable[[str], None]) -> None:
-        if file in self._open:
-            raise Unread(f"the input {file.name} includes itself, so it is read only once")
-        if len(self._open) > MAX_INCLUDE_DEPTH:
-            raise Unread(f"the input {file.name} is nested over {MAX_INCLUDE_DEPTH} deep")
-        if self._count >= MAX_INCLUDES or self._length > _MAX_TOTAL_LENGTH:
-            raise Unread(f"the input {file.name} is past the limit on the inputs of one document")
+        if refusal := self._refusal(file):
+            self.refusals.setdefault(refusal, f"the input {file.name} {refusal}")
+            return
         try:
             text = load(file) if self.project.is_file(file) else ""
         except UnreadableDocument as error:
@@ -130,3 +132,12 @@ class Inputs:
             scan(text)
         finally:
             self._open.pop()
+
+    def _refusal(self, file: Path) -> str | None:
+        if file in self._open:
+            return "includes itself, so it is read only once"
+        if len(self._open) > MAX_INCLUDE_DEPTH:
+            return f"is nested over {MAX_INCLUDE_DEPTH} deep, so it is not read"
+        if self._count >= MAX_INCLUDES or self._length > MAX_INCLUDED_LENGTH:
+            return "is past the limit on the inputs of one document, so it is not read"
+        return None

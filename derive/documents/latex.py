@@ -4,13 +4,19 @@ import re
 from functools import partial
 
 from derive.documents.collector import UNCLOSED, Collector, Sheet
-from derive.documents.delimiters import BLANK_LINE, MATH_ENVIRONMENT, Closers, environment_edge
+from derive.documents.delimiters import (
+    BLANK_LINE,
+    MATH_ENVIRONMENT,
+    Closers,
+    closing_dollar,
+    environment_edge,
+)
 from derive.documents.inputs import INPUT, Inputs, Unread
 from derive.documents.model import Source
-from derive.documents.preamble import DEFINER, Definitions, stream_at
+from derive.documents.preamble import DEFINER, TextCommands
 from derive.documents.words import latex_words
 from derive.tex.macros import substitute
-from derive.tex.macros_model import Macro, MacroError, Parameter, spelled
+from derive.tex.macros_model import Macro, Parameter, spelled
 
 _LEVELS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph")
 _VERBATIM = r"[Vv]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?|tikzpicture|pycode"
@@ -27,7 +33,7 @@ _COMMON_MARKS = {
 }
 _MATH_MARKS = {
     "opener": r"\$\$?|\\[\[(]",
-    "heading": rf"\\(?P<level>{'|'.join(_LEVELS)})(?![A-Za-z])\*?",
+    "heading": rf"\\(?P<level>{'|'.join(_LEVELS)})\*?(?=\s*[\[{{])",
 }
 _LAST_MARKS = {"command": r"\\[A-Za-z]+", "escape": r"\\."}
 
@@ -36,6 +42,9 @@ _MATH_ENVIRONMENT = re.compile(MATH_ENVIRONMENT)
 _OPENS = re.compile(rf"\\begin\{{(?:{MATH_ENVIRONMENT})\}}|(?<!\\)\\\[|\$\$")
 _CLOSES = re.compile(rf"\\end\{{(?:{MATH_ENVIRONMENT})\}}|(?<!\\)\\\]|\$\$")
 _INPUT = re.compile(INPUT)
+_INPUT_WORDS = frozenset({r"\input", r"\include", r"\subfile", r"\import", r"\subimport"})
+_ENSUREMATH = Macro((0,), (Parameter(),))
+_TITLE = Macro((1,), (Parameter("optional"), Parameter()))
 _CONDITIONAL = re.compile(r"\\(?:(?P<opens>if(?!f\b|thenelse)[A-Za-z@]*)|fi|else)\b|\\.|%[^\n]*")
 _INLINE_STOPS = re.compile(rf"\\.|%[^\n]*|[{{}}$]|{BLANK_LINE}")
 _PARAGRAPH_END = rf"{BLANK_LINE}\n[ \t]*[A-Za-z]{{2,}}[ ,][A-Za-z ]{{3}}"
@@ -57,7 +66,7 @@ class MacroScanner:
         self.macros = inputs.macros
         self.closers = Closers(text, comments=True)
         self._verbatim_closers = Closers(text, comments=False)
-        self._definitions = Definitions(text, self.macros, self._problem)
+        self._commands = TextCommands(text, self.macros, self._problem)
         self._scopes: list[tuple[str | None, dict[str, Macro] | None]] = []
 
     def scan(self) -> None:
@@ -103,7 +112,7 @@ class MacroScanner:
         if self._scopes and self._scopes[-1][1] is None:
             self._scopes[-1] = (self._scopes[-1][0], dict(self.macros))
         before = dict(self.macros) if is_global and self._scopes else None
-        end = self._definitions.read(mark)
+        end = self._commands.define(mark)
         if before is not None:
             made = {name: m for name, m in self.macros.items() if before.get(name) is not m}
             for _, saved in self._scopes:
@@ -134,24 +143,20 @@ class MacroScanner:
         macro = self.macros.get(mark[0])
         if not (macro and any(str(word) in _INPUT_WORDS for word in macro.body)):
             return None
-        try:
-            tex, end = self._call(macro, mark)
-        except MacroError:
-            return None
+        tex, end = self._call(macro, mark)
         for command in _INPUT.finditer(tex):
             self._follow(command, mark.start())
         return self._skip(mark.start(), end)
 
     def _call(self, macro: Macro, mark: re.Match[str]) -> tuple[str, int]:
-        """What one call of `macro` stands for, and where the call ends."""
-        stream = stream_at(self.text, mark.end())
-        return spelled(substitute(macro(stream), 0, 0)), max(stream.reached, mark.end())
+        """What one call of `macro` stands for, and where it ends; nothing, if it is broken."""
+        tex, end = self._commands.read(
+            mark, lambda stream: spelled(substitute(macro(stream), 0, 0))
+        )
+        return tex or "", end
 
     def _escape(self, mark: re.Match[str]) -> None:
         """An escaped sign opens nothing."""
-
-
-_INPUT_WORDS = frozenset({r"\input", r"\include", r"\subfile", r"\import", r"\subimport"})
 
 
 class Latex(MacroScanner):
@@ -181,23 +186,21 @@ class Latex(MacroScanner):
     def _comment(self, mark: re.Match[str]) -> None:
         self.sheet.comment(*mark.span(), mark.span("remark"))
 
+    def _follow(self, command: re.Match[str], offset: int) -> None:
+        super()._follow(command, offset)
+        while self.inputs.refusals:
+            self._problem(offset, self.inputs.refusals.popitem()[1])
+
     def _heading(self, mark: re.Match[str]) -> None:
-        stream = stream_at(self.text, mark.end())
-        try:
-            stream.optional()
-            title = spelled(stream.argument()) if stream.sees("{") else None
-        except MacroError:
-            return
-        if title is not None and mark.start() >= self._body_start:
-            written = self.text[mark.end() : stream.reached].partition("{")[2]
-            level = max(_LEVELS.index(mark["level"]), 1)
-            self.sheet.heading(mark.start(), stream.reached, written, level)
+        title, end = self._call(_TITLE, mark) if mark.start() >= self._body_start else ("", 0)
+        if title:
+            self.sheet.heading(mark.start(), end, title, max(_LEVELS.index(mark["level"]), 1))
 
     def _opener(self, mark: re.Match[str]) -> int | None:
         if mark.start() < self._body_start:
             return None
         if mark[0] == "$":
-            closer = self._closing_dollar(mark.end())
+            closer = closing_dollar(self.text, mark.end(), _INLINE_STOPS)
         else:
             again = _PARAGRAPH_END + ("" if mark[0] == "$$" else "|" + re.escape(mark[0]))
             closer = self.closers.find(_CLOSING[mark[0]], mark.end(), again)
@@ -207,19 +210,6 @@ class Latex(MacroScanner):
         inside = mark.end(), closer.start()
         self.sheet.formula(mark.start(), closer.end(), inside, display=mark[0] in ("$$", r"\["))
         return closer.end()
-
-    def _closing_dollar(self, start: int) -> re.Match[str] | None:
-        level = 0
-        first = None
-        for stop in _INLINE_STOPS.finditer(self.text, start):
-            if stop[0] == "$":
-                if level <= 0:
-                    return stop
-                first = first or stop
-            elif stop[0][0] == "\n" or (first and stop.start() > first.start() + 2000):
-                break
-            level += (stop[0] == "{") - (stop[0] == "}")
-        return first
 
     def _edge(self, mark: re.Match[str]) -> int | None:
         name = mark["name"]
@@ -241,14 +231,11 @@ class Latex(MacroScanner):
         display = bool(_OPENS.match(body))
         if not (display or macro is _ENSUREMATH or body.startswith(("$", r"\ensuremath"))):
             return super()._command(mark)
-        try:
-            _, end = self._call(macro, mark)
-        except MacroError as error:
-            self._problem(mark.start(), f"the macro {mark[0]} cannot be expanded: {error}")
-            return None
         if not macro.parameters and not display:
             return None  # a symbol or an abbreviation in a sentence
-        self.sheet.formula(mark.start(), end, (mark.start(), end), display=display)
+        tex, end = self._call(macro, mark)
+        if tex:
+            self.sheet.formula(mark.start(), end, (mark.start(), end), display=display)
         return end
 
     def _whole(self, mark: re.Match[str], closing: str, opening: str) -> int:
@@ -271,9 +258,6 @@ class Latex(MacroScanner):
             ]
             self._closing_macros = len(self.macros), "".join("|" + name for name in names)
         return self._closing_macros[1]
-
-
-_ENSUREMATH = Macro((0,), (Parameter(),))
 
 
 def _spelling(macro: Macro) -> str:

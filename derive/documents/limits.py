@@ -6,6 +6,7 @@ MAX_FORMULA_LENGTH = 250_000  # characters
 MAX_DEFINITION_LENGTH = 20_000  # characters of one macro definition outside a formula
 MAX_INCLUDE_DEPTH = 20
 MAX_INCLUDES = 2_000  # files entered from one document, counting each time
+MAX_INCLUDED_LENGTH = 10_000_000  # characters in them
 
 
 class UnreadableDocument(Exception):

@@ -8,7 +8,7 @@ from functools import cached_property
 from derive.documents import delimiters
 from derive.documents.collector import UNCLOSED, Sheet
 from derive.documents.delimiters import BLANK_LINE, MATH_ENVIRONMENT, Closers, environment_edge
-from derive.documents.preamble import DEFINER, Definitions
+from derive.documents.preamble import DEFINER, TextCommands
 
 FRONT_MATTER = re.compile(
     r"---[ \t]*\n(?=[^\n]*:|#|---)((?s:.*?))^(?:---|\.\.\.)[ \t]*$", re.MULTILINE
@@ -28,7 +28,7 @@ _MARKDOWN_MARKS = {
     r"(?P<rail>`{3,}+(?![^\n]*`)|~{3,}+|:{3,}+)(?P<info>[^\n]*)",
     "heading": r"^ {0,3}(?P<hashes>#{1,6})[ \t]+(?P<title>[^\n]*)",
     "underlined": r"^(?P<line>[^\W\d][^\n$]{0,200})\n(?P<rule>={3,}|-{3,})[ \t]*$",
-    "remark": r"^%[ \t]*derive:[^\n]*",
+    "remark": r"^%(?: |derive:)[^\n]*",
     "indented": r"(?:\A|(?<=\n\n))(?: {4}|\t)",
     "comment": r"<!--",
     "verbatim": r"<(?P<tag>pre|code|script|style)(?=[\s>])[^<>]{0,500}>",
@@ -74,7 +74,7 @@ class TexInText:
         self.sheet = sheet
         self.text = sheet.text
         self.closers = Closers(self.text, comments=False)
-        self._definitions = Definitions(self.text, sheet.collector.macros, sheet.problem)
+        self._commands = TextCommands(self.text, sheet.collector.macros, sheet.problem)
         self._pattern = re.compile(
             "|".join(f"(?P<{name}>{mark})" for name, mark in self.marks.items()), re.MULTILINE
         )
@@ -91,7 +91,7 @@ class TexInText:
         """An escaped sign opens nothing."""
 
     def _definition(self, mark: re.Match[str]) -> int:
-        end = self._definitions.read(mark)
+        end = self._commands.define(mark)
         self.sheet.skip(mark.start(), end)
         return end
 
@@ -136,8 +136,8 @@ class TexInText:
 
     def _inline(self, mark: re.Match[str]) -> int | None:
         closer = delimiters.closing_dollar(self.text, mark.end())
-        if closer is not None and delimiters.is_inline_formula(self.text, mark.start(), closer):
-            return self._add(mark.start(), closer + 1, (mark.end(), closer), False)
+        if closer and delimiters.is_inline_formula(self.text, mark.start(), closer.start()):
+            return self._add(mark.start(), closer.end(), (mark.end(), closer.start()), False)
         return self._unclosed(mark) if delimiters.looks_unclosed(self.text, mark.end()) else None
 
     def _unclosed(self, mark: re.Match[str]) -> int:

@@ -9,6 +9,7 @@ from derive.documents.collector import Collector, Sheet
 from derive.documents.files import Project, decode, load, real, too_large, with_plain_line_ends
 from derive.documents.limits import MAX_FILE_BYTES, MAX_TEXT_LENGTH, UnreadableDocument
 from derive.documents.model import Document, Problem, Source
+from derive.documents.sites import Site
 from derive.documents.words import markdown_words, plain_words
 from derive.tex.macros_model import Macros
 
@@ -119,14 +120,13 @@ class _Reading:
         self._on_disk = not (path.startswith("<") and path.endswith(">"))
         self._preambles = preambles
         self._project = Project(Path(path), project)
+        self._site = Site(self._project, self.macros, on_disk=self._on_disk)
         self._includes: list[Path] = []
 
     def load_preambles(self) -> None:
         for name in self._preambles:
-            from derive.documents.sites import Site
-
             try:
-                Site(self._project, self.macros).load_preamble(real(name))
+                self._site.load_preamble(real(name))
             except UnreadableDocument as error:
                 problem = Problem(name, None, 1, f"the preamble cannot be read: {error}")
                 self.collector.problems.append(problem)
@@ -164,14 +164,12 @@ class _Reading:
 
     def _pages(self, sources: list[Source], front_matter: str, *, plain: bool) -> None:
         from derive.documents.markdown import Markdown, PlainText
-        from derive.documents.sites import Site
 
-        site = Site(self._project, self.macros, on_disk=self._on_disk)
-        site.load(front_matter)
+        self._site.load(front_matter)
         self.load_preambles()
         for source in sources:
             sheet = Sheet(self.collector, source, markdown_words, web=True)
-            (PlainText if plain else Markdown)(sheet, site.include).read()
+            (PlainText if plain else Markdown)(sheet, self._site.include).read()
 
     def copied_page(self, text: str) -> bool:
         """Read `text` as a page copied from a browser, if that is what it is."""
@@ -192,6 +190,7 @@ class _Reading:
 
     def document(self) -> Document:
         found = self.collector
+        found.problems += [Problem(self._path, None, 1, fault) for fault in self._site.faults]
         return Document(
             self._path,
             tuple(found.sources),

@@ -33,6 +33,7 @@ class Site:
         self._project = project
         self._macros = macros
         self._on_disk = on_disk
+        self.faults: list[str] = []
 
     def load(self, front_matter: str) -> None:
         for folder in self._project.folders_above(4) if self._on_disk else ():
@@ -41,7 +42,7 @@ class Site:
                 self._project.admit(folder)
                 self._load_folder(folder, names, _LAYOUT.search(front_matter))
                 break
-        self._load_settings(front_matter, self._project.file.parent)
+        self._load_settings(front_matter, self._project.file.parent, "the front matter")
 
     def include(self, name: str) -> None:
         """Take the definitions from a file that the page includes by name."""
@@ -53,7 +54,7 @@ class Site:
         text = load(file)
         self._project.admit(file.parent)
         if file.suffix.lower() in (".yml", ".yaml"):
-            self._load_settings(text, file.parent)
+            self._load_settings(text, file.parent, file.name)
         elif file.suffix.lower() in (*_HEADER_SUFFIXES, ".py", ".json"):
             _define_anywhere(text, self._macros)
         else:
@@ -72,9 +73,9 @@ class Site:
                 if name.endswith(".py"):
                     self._macros |= macros_in_script(text)
                 else:
-                    self._load_settings(text, folder)
+                    self._load_settings(text, folder, name)
 
-    def _load_settings(self, text: str, folder: Path) -> None:
+    def _load_settings(self, text: str, folder: Path, name: str) -> None:
         if not _WORTH_PARSING.search(text):
             return
         import yaml
@@ -82,6 +83,7 @@ class Site:
         try:
             entries = list(_entries(yaml.load(text, yaml.BaseLoader), "", set()))
         except (yaml.YAMLError, RecursionError):
+            self.faults.append(f"{name} is not valid YAML, so any macros in it are not read")
             return
         for key, value in entries:
             if isinstance(value, dict) and key in ("macros", "Macros", "math"):

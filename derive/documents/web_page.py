@@ -54,8 +54,7 @@ class _Found:
 
 def read_web_page(text: str, collector: Collector) -> None:
     page = _Page(Source(text), collector)
-    page.feed(text)
-    page.close()
+    page.feed(text)  # and no close(), which takes quadratic time over tags that never end
     sheet = Sheet(collector, page.source, web_words, web=True, text=page.masked())
     unrendered, position = TexInText(sheet), 0
     for found in sorted(page.found, key=lambda found: found.start):
@@ -65,6 +64,8 @@ def read_web_page(text: str, collector: Collector) -> None:
             position = found.end
     unrendered.scan(position)
     sheet.finish()
+    if "<" in page.rawdata or page.is_inside_an_element():
+        sheet.problem(len(text), "a tag is never closed, so the end of the page is not read")
     if page.without_tex:
         count = len(page.without_tex)
         sheet.problem(
@@ -88,6 +89,9 @@ class _Page(HTMLParser):
         self._annotation: int | None = None
         self._heading: tuple[int, int] | None = None
         self._awaiting_script = False
+
+    def is_inside_an_element(self) -> bool:
+        return self._element is not None
 
     def masked(self) -> str:
         """The page with all but its visible text and its TeX blanked, at the same offsets."""

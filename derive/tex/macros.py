@@ -56,16 +56,20 @@ class Expander:
                 continue
             if rule and not token.depth:
                 written = name
-            expansion = self._call(name, rule, token, stream, allowance) if rule else None
-            if expansion is None:
+            call = _call(name, rule, token, stream) if rule else None
+            if call is None:
                 done.append(Token(token.text, token.start, token.end))
-            elif len(expansion) > 1 and _is_one_argument(done, name in self.macros, rule):
+                continue
+            if stream.taken + _size(call) > allowance:
+                raise MacroError(f"the macro {written or name} expands past the limit")
+            final = isinstance(rule, Macro) and rule.primitive
+            depth = _FINAL if final else max(token.depth, 0) + 1
+            expansion = substitute(call, token.start, stream.reached, depth)
+            if len(expansion) > 1 and _is_one_argument(done, name in self.macros, rule):
                 brace = Pending("{", token.start, token.end)
                 stream.push([brace, *expansion, brace._replace(text="}")])
             else:
                 stream.push(expansion)
-            if stream.taken > allowance:
-                raise MacroError(f"the macro {written} expands past the limit")
         return done
 
     def _meaning(self, token: Pending, stream: Stream) -> tuple[str, Rule | None]:
@@ -86,22 +90,15 @@ class Expander:
         except MacroError as error:
             raise MacroError(f"this {command} cannot be read: {error}") from None
 
-    def _call(
-        self, name: str, rule: Rule, token: Pending, stream: Stream, allowance: int
-    ) -> list[Pending] | None:
-        if token.depth >= MAX_DEPTH:
-            raise MacroError(f"the macro {name} is recursive, or nested over {MAX_DEPTH} deep")
-        stream.reached = token.end
-        try:
-            call = rule(stream)
-        except MacroError as error:
-            raise MacroError(f"the macro {name} cannot be expanded: {error}") from None
-        if call is None:
-            return None
-        if _size(call) > allowance - stream.taken:
-            raise MacroError(f"the macro {name} expands past the limit")
-        depth = _FINAL if isinstance(rule, Macro) and rule.primitive else max(token.depth, 0) + 1
-        return substitute(call, token.start, stream.reached, depth)
+
+def _call(name: str, rule: Rule, token: Pending, stream: Stream) -> Call | None:
+    if token.depth >= MAX_DEPTH:
+        raise MacroError(f"the macro {name} is recursive, or nested over {MAX_DEPTH} deep")
+    stream.reached = token.end
+    try:
+        return rule(stream)
+    except MacroError as error:
+        raise MacroError(f"the macro {name} cannot be expanded: {error}") from None
 
 
 def substitute(call: Call, start: int, end: int, depth: int = 1) -> list[Pending]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from derive.checking.settings import SettingsFinder
 from derive.documents.reading import syntax_of
 
 STANDARD_INPUT = "-"
+OWN_REPORT = b'<meta name="generator" content="derive check">'
 NOT_NOTES = frozenset({"node_modules", "__pycache__", "site-packages"})
 
 
@@ -89,7 +91,7 @@ class Targets:
             if (
                 entry.name.startswith(".")
                 or entry.name in NOT_NOTES
-                or not (is_folder or (syntax_of(path) and os.path.isfile(path)))
+                or not (is_folder or _is_notes(path))
                 or ignored(absolute / entry.name, is_folder, rules)
                 or self.excludes(path, is_folder)
             ):
@@ -98,3 +100,13 @@ class Targets:
                 yield from self._walk(path, absolute / entry.name, rules)
             else:
                 yield path, None
+
+
+def _is_notes(path: str) -> bool:
+    syntax = syntax_of(path)
+    if not syntax or not os.path.isfile(path):
+        return False
+    if syntax == "html":
+        with suppress(OSError), open(path, "rb") as page:
+            return OWN_REPORT not in page.read(200)
+    return True

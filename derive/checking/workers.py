@@ -1,8 +1,12 @@
 """Runs tasks on an executor, so that one which kills its worker costs no other result."""
 
+import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
+from contextlib import contextmanager
 from itertools import count
 from typing import Self, TypeVar
 
@@ -70,14 +74,38 @@ class Workers:
         # Unlike the standard pool, loky's neither forks nor runs the caller's script again.
         from loky import ProcessPoolExecutor
 
-        pool: Executor = ProcessPoolExecutor(
-            self._jobs,
-            env=ONE_THREAD,
-            initializer=signal.signal,  # Ctrl-C is the parent's to handle
-            initargs=(signal.SIGINT, signal.SIG_IGN),
-        )
-        self._owned.append(pool.shutdown)
+        with _deaf_to_ctrl_c():
+            pool: Executor = ProcessPoolExecutor(
+                self._jobs, env=ONE_THREAD, initializer=_end_with, initargs=(os.getpid(),)
+            )
+            self._owned.append(pool.shutdown)
+            pool.submit(int)  # the first task starts the processes
         return pool
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes started meanwhile stay deaf to it, and so leave it to us."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _end_with(parent: int) -> None:
+    """Keep this worker from outliving a parent that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":  # on Windows a launcher stands between a worker and its parent
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _attempt(work: Callable[[Task], Result], task: Task, _number: int) -> Result:

@@ -100,7 +100,8 @@ class Server(LanguageServer):
         text, version = buffer.source, buffer.version
         loop = asyncio.get_running_loop()
         document = await loop.run_in_executor(self._checker, _check, buffer, text)
-        if document and uri in self.workspace.text_documents:
+        still_open = self.workspace.get_text_document(uri) is buffer
+        if document and still_open:
             checked = self._checked[uri] = Checked(text, document, buffer.position_codec)
             self._publish(uri, list(checked.diagnostics()), version)
 

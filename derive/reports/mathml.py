@@ -29,7 +29,11 @@ _UNSHOWN = re.compile(
     r"|\\(?:nonumber|notag|ensuremath|xspace|allowbreak)(?![A-Za-z])"
 )
 _LAST_ROW_END = re.compile(r"\\\\\s*(?=\\end\b)")
-_SYNONYMS = {r"\bm": r"\boldsymbol", r"\symbf": r"\boldsymbol", r"\eqref": r"\text"}
+_SYNONYMS = {
+    r"\arg": r"\operatorname{arg}",
+    **dict.fromkeys([r"\bm", r"\symbf"], r"\boldsymbol"),
+    **dict.fromkeys([r"\eqref", r"\ref", r"\textcircled", r"\textsc"], r"\text"),
+}
 # The converter would expand these, with no limit on the work.
 _DEFINITION = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def(?![A-Za-z])|DeclareMath)")
 

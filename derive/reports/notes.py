@@ -102,9 +102,12 @@ def _with_slots(tokens: Sequence[Token], steps: Sequence[Marked]) -> str:
     """The formula's TeX, with a slot set over each sign that is a single token."""
     signs = {step.sign_span: number for number, (_, step) in enumerate(steps)}
     words = [_text(token.text) for token in tokens]
+    relations = {step.relation for _, step in steps}
     for index, token in enumerate(tokens):
+        if token.text not in relations:
+            continue
         for (start, end), number in signs.items():
-            if start <= token.start < end and token.text == steps[number][1].relation:
+            if start <= token.start < end:
                 words[index] = rf"\overset{{\text{{{_slot(number)}}}}}{{{words[index]}}}"
                 del signs[start, end]
                 break

@@ -14,12 +14,14 @@ from derive.checking.api import check_formula
 from derive.checking.options import Options
 from derive.checking.run import Progress, run
 from derive.checking.settings import SettingsError, check_encoding
+from derive.checking.targets import STANDARD_INPUT
 from derive.documents.reading import SYNTAXES
 from derive.reports.records import Report
 from derive.reports.terminal import describe_problem, render_terminal
 from derive.reports.wording import one_line
 
 FORMATS = ("text", "json", "html", "github", "sarif")
+NOTHING_TO_CHECK = "give a file, a folder, - for standard input, or --formula"
 QUIET_SECONDS = 1.0  # a shorter run shows no progress bar
 
 
@@ -87,19 +89,11 @@ def command(
     The exit status is 0 if no step is wrong, 1 if one is, and 2 for bad usage or a PATH that cannot
     be opened.
     """
-    if formula is not None and paths:
-        raise click.UsageError("give either a PATH or --formula, not both")
-    if formula is None and not paths and sys.stdin.isatty():
-        raise click.UsageError("give a file, a folder, - for standard input, or --formula")
     if output and not output.parent.is_dir():
         raise BadInput(f"cannot write {output}: its folder does not exist")
     options = Options(cache=not no_cache, keep_blocks=form == "html", **choices)
     try:
-        if formula is not None:
-            report = check_formula(formula, options)
-        else:
-            with _progress_bar() as progress:
-                report = run(paths or ["-"], options, jobs=jobs, progress=progress)
+        report = _check(paths, formula, options, jobs)
     except SettingsError as error:
         raise BadInput(one_line(str(error))) from None
     for document in report.documents:
@@ -108,6 +102,24 @@ def command(
     text = _render(report, form, strict, verbose or formula is not None, colour=not output)
     _write(text, output, report)
     sys.exit(report.exit_status(strict=strict))
+
+
+def _check(
+    paths: tuple[str, ...], formula: str | None, options: Options, jobs: int | None
+) -> Report:
+    if formula is not None and paths:
+        raise click.UsageError("give either a PATH or --formula, not both")
+    if formula is not None:
+        return check_formula(formula, options)
+    if paths:
+        with _progress_bar() as progress:
+            return run(paths, options, jobs=jobs, progress=progress)
+    if not sys.stdin.isatty():
+        # A script that forgot its PATH must not pass for having checked an empty input.
+        report = run([STANDARD_INPUT], options)
+        if report.problems or any(source.text for source in report.documents[0].sources):
+            return report
+    raise click.UsageError(NOTHING_TO_CHECK)
 
 
 def _render(report: Report, form: str, strict: bool, verbose: bool, colour: bool) -> str:
@@ -136,17 +148,14 @@ def _write(text: str, output: Path | None, report: Report) -> None:
     if output is None:
         click.echo(text, nl=False)
         return
-    if output.exists() and any(_same_file(output, d.path) for d in report.documents if d.named):
+    notes = (document.path for document in report.documents if document.named or document.steps)
+    if output.exists() and output.resolve() in (Path(path).resolve() for path in notes):
         raise BadInput(f"will not write the report over {output}, which is being checked")
     try:
         output.write_text(text, encoding="utf-8", errors="backslashreplace")
     except OSError as error:
         raise BadInput(f"cannot write {output}: {error.strerror}") from None
     click.echo(f"{report.summary}; written to {output}", err=True)
-
-
-def _same_file(output: Path, path: str) -> bool:
-    return output.resolve() == Path(path).resolve()
 
 
 @contextmanager

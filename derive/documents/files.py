@@ -9,6 +9,8 @@ from derive.documents.limits import MAX_FILE_BYTES, MAX_TEXT_LENGTH, UnreadableD
 
 Stamp = tuple[int, int, int] | None
 
+# Among all that it knows, chardet takes a lone `×` in Windows-1252 for a letter of some rarer code.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 gb18030 cp1251 cp932 cp949"
 _PROJECT_MARKS = (".git", ".hg", "derive.toml", "pyproject.toml")
 _OTHER_FORMATS = {
     (b"%PDF-",): "this is a PDF; give the LaTeX or Markdown source that it was made from",
@@ -50,7 +52,8 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     if encoding is None:
         import chardet
 
-        encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+        guess = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS.split())
+        encoding = guess["encoding"]
     if encoding is None:
         raise UnreadableDocument("this is not a text file; give Markdown, LaTeX or a notebook")
     try:

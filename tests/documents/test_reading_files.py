@@ -19,6 +19,8 @@ CHINESE = "# 概率分布\n\n下面的等式对于所有的参数都成立，因
     [
         *((CHINESE, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gbk")),
         (FRENCH, "cp1252"),
+        ("So $2 × 3\xa0= 6$.", "cp1252"),
+        ("Отсюда получаем, что $a=b$.", "cp1251"),
         ("$a × b = c$", "utf-8"),
         ("$a = b$ and so on", "utf-16-be"),
     ],

@@ -78,7 +78,11 @@ def stamp(path: Path) -> Stamp:
 
 
 def real(path: Path | str) -> Path:
-    return Path(os.path.realpath(str(path).replace("\0", "")))
+    """`path` with links resolved; one that no file could have is left to be found absent."""
+    try:
+        return Path(os.path.realpath(path))
+    except ValueError:
+        return Path(path)
 
 
 class Project:

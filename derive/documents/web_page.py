@@ -163,6 +163,11 @@ class _Page(HTMLParser):
             add = partial(Sheet.comment, start=start, end=end, inside=inside)
             self.found.append(_Found(start, end, add))
 
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        """Pass over `<![..>` as a browser does; the inherited method raises on most of them."""
+        end = self.rawdata.find(">", i)
+        return end + 1 if end >= 0 else -1
+
     def _here(self) -> int:
         line, column = self.getpos()
         return self.source.offset(line) + column

@@ -142,6 +142,7 @@ PIECES = (
     r"$ $$ \[ \] \( \) { } [ ] % # #1 \ \\ ` ``` ::: > <!-- --> derive: a = 1 α ² &lt; \a \def"
     r" \newcommand \let \begin{align} \end{align} \begin \section \iffalse \fi \pdv \abs \qty("
     r" <math> </math> <h1> </h1> <script> <span> </span> {math} --- \ensuremath \NewDocumentCommand"
+    " <![ \\input{\0}"
 )
 
 

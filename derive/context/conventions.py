@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from derive.context.calls import template
 from derive.context.densities import LAWS
@@ -54,6 +54,30 @@ def usual_meaning(call: Node, variable: Node = ABSENT) -> Node | None:
         alone, given = _entropy([first], []), _entropy([first], [second])
         return subtract(alone, given) if alone and given else None
     return None
+
+
+def sample_mean(mean: Node, trees: Sequence[Node]) -> Node | None:
+    r"""`\bar x` as the mean of the `x_i` that some sum in `trees` runs over."""
+    name = plain(mean.name)
+    if mean.op is not Op.SYMBOL or not name.startswith(r"\bar{"):
+        return None
+    kept = tuple(script for script in mean.args if script.name != r"\bullet")
+    for tree in trees:
+        for member, sums in _summed(tree, ()):
+            ranges = [s for s in sums if s.args[1] in member.args and s.args[1] not in kept]
+            if plain(member.name) == name[5:-1] and ranges and len(ranges) + len(kept) == len(member.args):
+                total, count = member, ONE
+                for inner in reversed(ranges):
+                    total, count = (Node(Op.SUM, (body, *inner.args[1:])) for body in (total, count))
+                return divide(total, count)
+    return None
+
+
+def _summed(tree: Node, sums: tuple[Node, ...]) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    if tree.op is Op.SYMBOL:
+        yield tree, sums
+    for arg in tree.args if tree.op is not Op.SYMBOL else ():
+        yield from _summed(arg, (*sums, tree) if tree.op in (Op.SUM, Op.PRODUCT) else sums)
 
 
 def _is_measure(node: Node) -> bool:

@@ -197,7 +197,7 @@ def note_use(declared: Declarations, statement: Statement) -> None:
 
 def leave_section(declared: Declarations) -> None:
     """Letters are reused from one section to the next, so ranges and guesses end with it."""
-    declared.independent = False
+    declared.independent = declared.increasing = False
     declared.predicates.clear()
     declared.used_kinds.clear()
     for table in (declared.used_domains, declared.domains):

@@ -170,7 +170,7 @@ def _ranged(node: Node) -> Iterator[Hint]:
 def _scripts(node: Node) -> Iterator[Hint]:
     scripts = node.args[1:] if node.op is Op.ENTRY else node.args
     for script in scripts:
-        for member in script.free:
+        for member in script.free if script.op is not Op.SEQUENCE else ():
             is_size = node.op is Op.SPECIAL or script.op is Op.SLICE or member.name.isupper()
             yield family(member), SIZE if is_size or node.name == "block" else INDEX
 

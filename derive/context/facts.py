@@ -111,7 +111,9 @@ def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Ite
     if name.op is Op.CALL:
         for arg in name.args[1:]:
             parameter = arg.args[0] if arg.op in (Op.POW, Op.SEQUENCE) else arg
-            variables |= {parameter} if parameter.op is Op.SYMBOL else set()
+            is_used = any(plain(n.name) == plain(parameter.name) for n in value.walk())
+            if parameter.op is Op.SYMBOL and (is_used or not letter(parameter.name).isupper()):
+                variables |= {parameter}
     stated = relation("=", left, right)
     if name.op is Op.PROBABILITY and use is Use.DEFINITION:
         yield from _density(statement, name, value)

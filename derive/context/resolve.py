@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from derive.context.calls import derivative_at, is_always_called, make_call
+from derive.context.densities import GAUSSIAN
 from derive.context.ellipses import close_ellipses, is_dots
 from derive.context.notation import INDEX_LETTERS, Notation, bracket_of, is_simple
 from derive.expression.names import bold, decorate, is_bold, letter, plain
@@ -13,6 +14,7 @@ from derive.expression.tree import (
     BAR,
     CALLS,
     MINUS_ONE,
+    ONE,
     TWO,
     Node,
     Op,
@@ -80,7 +82,10 @@ class Resolver:
             case Op.MOMENT:
                 return self._moment(tree)
             case Op.FUNCTION:
-                return tree.with_args(self._list(tree.args))
+                args = self._list(tree.args)
+                if self.after_tilde and tree.name == "log" and args[0].name == GAUSSIAN:
+                    return Node(Op.DENSITY, args[0].args, r"\mathrm{LogNormal}")
+                return tree.with_args(args)
             case Op.RELATION if tree.name == r"\sim":
                 self.after_tilde = True
         return tree.map(self.resolve)
@@ -320,6 +325,9 @@ class Resolver:
                 return self._gradient_at(body, call)
         if is_bold(variable.name) and not layout and not self.choices.usual("layout of a derivative"):
             layout = "row"
+        is_other = body.op is Op.SYMBOL and plain(body.name) != plain(variable.name)
+        if is_other and not self.choices.usual("function or constant"):
+            body = Node(Op.MUL, (ONE, body))
         return Node(Op.DERIVATIVE, (body, variable), layout)
 
     def _gradient_at(self, body: Node, call: Node) -> Node:
@@ -335,6 +343,10 @@ class Resolver:
         self._bound.pop()
         if not variable:
             variable = self._likely_variable(body, rest)
+        elif tree.op is Op.INTEGRAL and variable.op not in (Op.SYMBOL, Op.TUPLE):
+            # d g(z) is g'(z) dz
+            differential, variable = variable, self._likely_variable(variable, rest)
+            body = Node(Op.MUL, (body, Node(Op.DERIVATIVE, (differential, variable))))
         return tree.with_args([body, variable, *rest])
 
     def _likely_variable(self, body: Node, limits: Sequence[Node]) -> Node:

@@ -13,7 +13,7 @@ from derive.context.matching import Bindings, match, match_probability, valued
 from derive.context.statements import Statement
 from derive.expression.names import is_bold, plain
 from derive.expression.substitution import entry_indices, substitute
-from derive.expression.tree import ABSENT, CALLS, Key, Node, Op, add, multiply, relation
+from derive.expression.tree import ABSENT, CALLS, ONE, Key, Node, Op, add, multiply, relation
 from derive.tex.printer import to_tex
 
 Head = tuple[object, ...]
@@ -74,7 +74,10 @@ class Rule:
             return tree.with_args([tree.args[0], *(self._rewrite(a, site, kept) for a in tree.args[1:])])
         if tree.op is Op.DERIVATIVE:
             body, variable = tree.args
-            return tree.with_args([self._rewrite(body, site, kept | {variable, *variable.free}), variable])
+            new = self._rewrite(body, site, kept | {variable, *variable.free})
+            # A bare symbol would be read as an unknown function of the variable.
+            is_bare = new is not body and new.op is Op.SYMBOL
+            return tree.with_args([Node(Op.MUL, (ONE, new)) if is_bare else new, variable])
         if tree.op is Op.MOMENT:
             laws = (n for n in tree.args[0].walk() if n.op is Op.RELATION and n.name == r"\sim")
             kept = kept.union(*(law.args[0].free for law in laws))
@@ -95,6 +98,10 @@ class Rule:
             return self._as_other_form(node)
         if pattern.op is Op.PROBABILITY:
             matched = match_probability(pattern, node, site.subjects, bindings)
+            letters = {plain(member.name) for member in self.replacement.free}
+            # P(S = t) = 1/3 speaks of one value t, and not of every value.
+            literals = (item.args[1] for item in pattern.args if item.op is Op.RELATION)
+            matched &= all(bindings.get(v, v) == v for v in literals if v.op is Op.SYMBOL and plain(v.name) not in letters)
         else:
             matched = match(pattern, node, self.variables, bindings)
         if matched:

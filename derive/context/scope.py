@@ -95,7 +95,9 @@ class Scope:
         for description in descriptions(run):
             describe(self.declarations, description)
         texts = (passage.block.text for passage in run if isinstance(passage.block, Prose))
-        self.declarations.independent |= says_independent(" § ".join(t.strip() for t in texts))
+        text = " § ".join(t.strip() for t in texts)
+        self.declarations.independent |= says_independent(text)
+        self.declarations.increasing |= "increasing" in text
 
     def _following(self, place: int) -> list[Statement]:
         """The statements of a "where" clause after a formula."""

@@ -9,6 +9,7 @@ from functools import cached_property
 from derive.context.domains import (
     COUNT,
     INDEX,
+    POSITIVE,
     REAL,
     SIZE,
     Domain,
@@ -21,7 +22,7 @@ from derive.context.domains import (
 from derive.context.kinds import Kind, infer_kinds
 from derive.context.notation import INDEX_LETTERS
 from derive.context.shapes import Dim, ShapeError, Shapes
-from derive.expression.names import letter
+from derive.expression.names import is_bold, letter, plain
 from derive.expression.tree import Key, Node, Op, split_arguments
 
 _RANDOM_LETTERS = frozenset({"X", "Y", "Z", r"\varepsilon", r"\epsilon"})
@@ -42,6 +43,7 @@ class Declarations:
     constant: set[Family] = field(default_factory=set)
     sizes: set[Family] = field(default_factory=set)  # symbols that give the length of an array
     independent: bool = False
+    increasing: bool = False  # the text speaks of an increasing function
     used_kinds: dict[Key, Kind] = field(default_factory=dict)
     used_domains: dict[Family, Domain] = field(default_factory=dict)
 
@@ -80,6 +82,16 @@ class Setting:
         return Op.MOMENT in self.ops or Op.PROBABILITY in self.ops
 
     @cached_property
+    def _has_arrays(self) -> bool:
+        return Op.TRANSPOSE in self.ops or Op.BARS in self.ops or any(is_bold(s.name) for s in self.free)
+
+    @cached_property
+    def invertible(self) -> set[str]:
+        """The unknown functions whose inverse the step uses."""
+        heads = (n.args[0].name for tree in self.trees for n in tree.walk() if n.op is Op.CALL)
+        return {plain(name).removesuffix("^{-1}") for name in heads if "^{-1}" in name}
+
+    @cached_property
     def has_events(self) -> bool:
         """Whether a probability is that of an inequality."""
         return Op.PROBABILITY in self.ops and any(
@@ -116,6 +128,8 @@ class Setting:
         return domain
 
     def _is_length(self, found: Family) -> bool:
+        if found in (("D",), ("d",)) and self._hinted.get(found, POSITIVE) == POSITIVE:
+            return not any(key[0] == found[0] for key in self.declarations.kinds) and self._has_arrays
         if found not in self.declarations.sizes or found in self.declarations.random:
             return False
         declared = self.declarations.domains.get(found, REAL)
@@ -149,6 +163,7 @@ class Setting:
                 if node.op in (Op.SUM, Op.PRODUCT) and node.args[1].name in shapes.ranges:
                     shapes.note_range(node)
         shapes.link_entries()
+        shapes.name_dimension(self.free)
         return shapes
 
     def simplex_length(self, key: Key) -> Dim | None:

@@ -9,7 +9,7 @@ from derive.context.densities import LAWS
 from derive.context.domains import Domain, Family, family_of
 from derive.context.kinds import Kind, key_of
 from derive.expression.names import bold, plain
-from derive.expression.tree import ABSENT, ONE, ZERO, Key, Node, Op, integer_value, split_arguments
+from derive.expression.tree import ABSENT, ONE, ZERO, Key, Node, Op, integer_value, split_arguments, symbol
 from derive.tex.printer import to_tex
 
 
@@ -47,6 +47,7 @@ Length = Dim | None  # None is the length 1
 Part = tuple[Length, Length]  # a block's length, and how often it repeats
 Shape = tuple[Length, Length]
 SCALAR: Shape = (None, None)
+_DIMENSIONS = tuple(map(symbol, "DdnpkM"))
 Declared = Mapping[Key, tuple[Node, Node]]
 
 
@@ -170,6 +171,14 @@ class Shapes:
 
     def link_entries(self) -> None:
         """Make an index run over the length of the array whose entries it picks."""
+        first: dict[tuple[Key, int], Dim] = {}
+        for node in self._entries:
+            for place, script in enumerate(node.args):
+                if script.op is Op.SYMBOL and script.name in self.ranges:
+                    dim = self.ranges[script.name]
+                    other = first.setdefault((node.key, place), dim)
+                    if not (dim.root.size and other.root.size):
+                        self.unify(dim, other, node)
         for node in self._entries:
             for count in (1, 2):
                 scripts = node.args[-count:]
@@ -184,6 +193,20 @@ class Shapes:
                         for dim, length in zip(dims, lengths, strict=True):
                             if not (dim.root.size and length.root.size):
                                 self.unify(dim, length, node)
+
+    def name_dimension(self, free: frozenset[Node]) -> None:
+        """A size such as D that nothing else explains is the dimension of the step's vectors."""
+        unnamed = {d.root for shape in self.symbols.values() for d in shape if d}
+        unnamed = {dim for dim in unnamed if not dim.size and not dim.parts}
+        if len(unnamed) > 1:
+            unnamed &= {a.root for a, b in self.symbols.values() if a and b and a.root is b.root}
+        used = {d.root for shape in self.symbols.values() for d in shape if d}
+        used |= {dim.root for dim in self.ranges.values()}
+        for size in _DIMENSIONS if len(unnamed) == 1 else ():
+            is_loose = size not in self.sizes or self.sizes[size].root not in used
+            if size in free and is_loose and self.domain((size.name,)).kind == "size":
+                self.unify(unnamed.pop(), self.sized(size), size)
+                return
 
     def _add(self, node: Node) -> Shape | None:
         return self.same([self.of(term) for term in node.args], node)

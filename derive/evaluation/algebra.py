@@ -14,7 +14,7 @@ from derive.context.calls import template
 from derive.context.kinds import key_of
 from derive.context.shapes import SCALAR, is_stacked
 from derive.evaluation.series import items, set_size
-from derive.evaluation.unknowns import unknown
+from derive.evaluation.unknowns import invertible, unknown
 from derive.evaluation.values import (
     NotEvaluable,
     Value,
@@ -207,6 +207,8 @@ def _call(evaluate: Evaluator, node: Node) -> Value:
     head = node.args[0]
     shape = evaluate.setting.shapes.symbols.get(key_of(node), SCALAR)
     identity = (plain(head.name), *evaluate.index(head))
+    if plain(head.name).removesuffix("^{-1}") in evaluate.setting.invertible and len(node.args) == 2:
+        return invertible(evaluate, plain(head.name), evaluate.index(head), evaluate(node.args[1]))
     return unknown(evaluate, identity, items(evaluate, node.args[1:]), shape, key_of(node))
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from derive.context.densities import LAWS
 from derive.context.domains import family
 from derive.evaluation import measures
 from derive.evaluation.series import members
@@ -46,11 +47,20 @@ def _integral(evaluate: Evaluator, node: Node) -> Value:
         if low and not high and low.op is not Op.SYMBOL and low.op is not Op.POW:
             raise NotEvaluable("an integral runs over a region that is not understood")
         return over_all(evaluate, members(evaluate, variable), integrand)
-    nodes, weights = measures.interval(evaluate, evaluate.number(evaluate(low)), evaluate.number(evaluate(high)))
+    start, end = (evaluate.number(evaluate(limit)) for limit in (low, high))
+    if low == negate(INFINITY) and _vanishes_below_zero(body, variable):
+        start = evaluate.number(0)  # a rule cannot follow a jump
+    nodes, weights = measures.interval(evaluate, start, end)
     if evaluate.lengths(evaluate.shape(variable)) != (1, 1):
         raise NotEvaluable("an integral over a vector has limits")
     with evaluate.binding({evaluate.slot(variable): nodes}, len(nodes)):
         return measures.weighted_sum(evaluate, weights, integrand())
+
+
+def _vanishes_below_zero(body: Node, variable: Node) -> bool:
+    factors = body.args if body.op is Op.MUL else (body,)
+    laws = (LAWS[f.name] for f in factors if f.op is Op.DENSITY and f.args[0] == variable)
+    return any(law.support in ("positive", "unit") for law in laws)
 
 
 def _covers_domain(evaluate: Evaluator, variable: Node, low: Node, high: Node) -> bool:

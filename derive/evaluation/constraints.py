@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from derive.context.setting import Setting
-from derive.evaluation.evaluator import Evaluator, Mode
+from derive.evaluation.evaluator import Evaluator, Mode, Purse
 from derive.evaluation.model import Draw, Model, Style
 from derive.evaluation.values import NotEvaluable, Slot, Value, dims, lifted, transposed
 from derive.expression.tree import Node
@@ -18,25 +18,27 @@ _STEP = 1e-7
 _MOST_DRAWS = 150
 
 
-def satisfy(setting: Setting, style: Style, mode: Mode, equations: Sequence[Node]) -> Style | None:
+def satisfy(setting: Setting, style: Style, mode: Mode, equations: Sequence[Node], purse: Purse) -> Style | None:
     """`style` adjusted so that every equation holds for all values of its free indices."""
     model = Model(setting, style)
+    first = Evaluator(model, mode=mode, purse=purse)
     try:
-        _residuals(Evaluator(model, mode=mode), equations)
+        _residuals(first, equations)
         draws = [d for d, (_, domain) in model.drawn.items() if not domain.is_discrete]
         if not 0 < len(draws) <= _MOST_DRAWS:
             return None
         point = np.array([model.drawn[draw][0] for draw in draws], dtype=float)
         bounds = np.array([(model.drawn[d][1].low, model.drawn[d][1].high) for d in draws]).T
+        step = np.ones(1)
         for _ in range(_ITERATIONS):
-            residual, jacobian = _linearise(setting, style, mode, equations, draws, point)
+            residual, jacobian = _linearise(first, equations, draws, point)
             if not (np.isfinite(residual).all() and np.isfinite(jacobian).all()):
                 return None
-            if np.abs(residual).max() < 1e-12:
+            if np.abs(residual).max() < 1e-12 or (not np.abs(step).max() > 1e-13 and np.abs(residual).max() < 1e-10):
                 return replace(style, adjusted=dict(zip(draws, point.tolist(), strict=True)))
             step = np.linalg.lstsq(jacobian, -residual, rcond=1e-6)[0]
-            if np.abs(step).max() < 1e-13:
-                return replace(style, adjusted=dict(zip(draws, point.tolist(), strict=True))) if np.abs(residual).max() < 1e-10 else None
+            if np.abs(step).max() < 1e-9 * np.abs(residual).max():
+                return None
             point = _moved(point, step, bounds)
     except NotEvaluable:
         return None
@@ -52,18 +54,21 @@ def _moved(point: Value, step: Value, bounds: Value) -> Value:
 
 
 def _linearise(
-    setting: Setting, style: Style, mode: Mode, equations: Sequence[Node], draws: list[Draw], point: Value
+    first: Evaluator, equations: Sequence[Node], draws: list[Draw], point: Value
 ) -> tuple[Value, Value]:
     """The residuals and their Jacobian, from one pass with each draw nudged along an axis."""
     count = len(draws)
     nudged = point + np.vstack([np.zeros(count), _STEP * np.eye(count)])
     adjusted = {draw: nudged[:, k].reshape(-1, 1, 1) for k, draw in enumerate(draws)}
-    evaluate = Evaluator(Model(setting, replace(style, adjusted=adjusted)), mode=mode)
+    model = Model(first.setting, replace(first.model.style, adjusted=adjusted))
+    evaluate = Evaluator(model, mode=first.mode, purse=first.purse)
+    evaluate.charge(10 * count)
     with evaluate.binding({}, count + 1):
         parts = _residuals(evaluate, equations)
     columns = [np.broadcast_to(p, (count + 1, *dims(p))).reshape(count + 1, -1) for p in parts]
     values = np.concatenate(columns, axis=1).astype(float)
-    return values[0], (values[1:] - values[0]).T / _STEP
+    with np.errstate(all="ignore"):
+        return values[0], (values[1:] - values[0]).T / _STEP
 
 
 def _residuals(evaluate: Evaluator, equations: Sequence[Node]) -> list[Value]:
@@ -74,6 +79,8 @@ def _residuals(evaluate: Evaluator, equations: Sequence[Node]) -> list[Value]:
                 left, right = (evaluate.value(side) for side in equation.args)
             if dims(left) != dims(right) and dims(left) == dims(right)[::-1]:
                 right = transposed(right)
+            if (1, 1) not in (dims(left), dims(right)) and dims(left) != dims(right):
+                raise NotEvaluable("the sides of a constraint have different shapes")
             parts.append(lifted(evaluate.number(left - right)))
     return parts
 

@@ -26,8 +26,8 @@ from derive.expression.names import plain
 from derive.expression.tree import Node, Op
 from numeric.arithmetic import FLOAT64, Arithmetic
 
-MAX_WORK = 300_000  # operations on one value; an operation on a long array counts for several
-_ARRAY_ENTRIES_PER_OPERATION = 150
+MAX_WORK = 100_000  # operations on one value; an operation on a long array counts for several
+_ARRAY_ENTRIES_PER_OPERATION = 100
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,33 @@ class Mode:
     independent: bool = False
 
 
+class Purse:
+    """The work that is left for one task, shared by all the evaluators that serve it."""
+
+    def __init__(self, operations: float) -> None:
+        self.left = operations
+
+    def pay(self, operations: float) -> None:
+        self.left -= operations
+        if self.left < 0:
+            raise TooCostly
+
+
 class Evaluator:
     def __init__(
         self,
         model: Model,
         arithmetic: Arithmetic = FLOAT64,
         mode: Mode = Mode(),  # noqa: B008  (it is immutable)
-        budget: int = MAX_WORK,
+        budget: float = MAX_WORK,
+        purse: Purse | None = None,
     ) -> None:
         self.model = model
         self.setting = model.setting
         self.arithmetic = arithmetic
         self.mode = mode
         self.budget = budget
+        self.purse = purse
         self.work = 0.0
         self.bound: dict[Slot, Value] = {}
         self.depth = 0  # how many axes come before rows and columns
@@ -74,6 +88,7 @@ class Evaluator:
     def value(self, tree: Node) -> Value:
         """The value of `tree`: NaN outside its domain. Raises NotEvaluable."""
         try:
+            self.charge(tree.size)
             with self.arithmetic.active():
                 return self(tree)
         except (OverflowError, MemoryError) as error:
@@ -88,7 +103,10 @@ class Evaluator:
 
     def charge(self, operations: float) -> None:
         per_operation = _ARRAY_ENTRIES_PER_OPERATION if self.is_float else 1
-        self.work += operations * (1 + self.width / per_operation)
+        cost = operations * (1 + self.width / per_operation)
+        self.work += cost
+        if self.purse and self.work <= self.budget:
+            self.purse.pay(cost if self.is_float else 4 * cost)
         if self.work > self.budget:
             raise TooCostly
 
@@ -179,6 +197,7 @@ class Evaluator:
         rows, columns = self.lengths(self.shape(node))
         is_matrix = all(self.shape(node))
         cells = []
+        self.charge(rows * columns)
         for row in range(1, rows + 1):
             for column in range(1, columns + 1):
                 place = (*index, row, column) if is_matrix else (*index, row * column)

@@ -56,6 +56,7 @@ class Model:
         self.style = style
         self.lengths = dict(lengths or {})
         self.drawn: dict[Draw, tuple[float, Domain]] = {}
+        self._pending: set[Dim] = set()
         self._assign_lengths()
         free = {family(member) for member in setting.free}
         self._indices = sorted(f for f in free if setting.domain(f).kind == "index")
@@ -87,6 +88,9 @@ class Model:
             return 1
         dim = dim.root
         if dim not in self.lengths:
+            if dim in self._pending:
+                raise NotEvaluable("the sizes of its parts contradict each other")
+            self._pending.add(dim)
             if dim.parts and dim.size.op is not Op.NUMBER:
                 length = sum(self.length(one) * self.length(count) for one, count in dim.parts)
             else:

@@ -31,7 +31,7 @@ from derive.evaluation.values import (
     transposed,
 )
 from derive.expression.names import letter, plain
-from derive.expression.tree import Node, Op, split_arguments
+from derive.expression.tree import Node, Op, relation, split_arguments, symbol
 
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
@@ -81,6 +81,7 @@ def _group(point: Point) -> Index:
 def _joint(evaluate: Evaluator, measure: object, points: Sequence[Point]) -> Value:
     shares = coefficients(evaluate, (), ("mixture", measure), (_COMPONENTS, 1)) + 0.3
     terms = shares / shares.sum()
+    evaluate.charge(12 * len(points) + 6)
     for point in points:
         terms = terms * _marginals(evaluate, measure, point)
     result = terms.sum(axis=-2, keepdims=True)
@@ -125,8 +126,8 @@ def points_of(evaluate: Evaluator, items: Sequence[Node]) -> tuple[list[Point], 
             events.append(item)
         elif item.op is Op.RELATION:
             variable, value = item.args
-            symbol = value if value.op is Op.SYMBOL else variable
-            points.append(Point(variable_of(evaluate.slot(variable)), evaluate(value), symbol))
+            typical = value if value.op is Op.SYMBOL else variable
+            points.append(Point(variable_of(evaluate.slot(variable)), evaluate(value), typical))
         else:
             points += _valued(evaluate, item)
     return points, events
@@ -160,26 +161,27 @@ def _probability(evaluate: Evaluator, node: Node) -> Value:
     before, after = split_arguments(args)
     measure: object = head.name if head.name != "f" else "p"
     labels = [label for label in evaluate.index(head) if isinstance(label, str)]
+    if labels and all(label[:1].isupper() or label == "|" for label in labels):
+        # f_X(u) is the density of X at u.
+        names = [c for label in labels for c in label if c.isalpha()]
+        if len(names) not in (len(before), len(before) + len(after)):
+            return _positional(evaluate, node)
+        named = [relation("=", symbol(name), item) for name, item in zip(names, before + after, strict=False)]
+        before, after = named[: len(before)], named[len(before) :] or after
+    elif head.args:
+        measure = (measure, evaluate.index(head))
     try:
         (points, events), (given, known) = points_of(evaluate, before), points_of(evaluate, after)
     except _PositionalArguments:
         return _positional(evaluate, node)
     everything = [*points, *given]
-    if labels and all(label[:1].isupper() or label == "|" for label in labels):
-        names = [c for label in labels for c in label if c.isalpha()]
-        if len(names) != len(points) + len(given) * (len(names) > len(points)):
-            return _positional(evaluate, node)
-        for place, name in enumerate(names):
-            everything[place] = everything[place]._replace(variable=(name.lower(), ()))
-        points, given = everything[: len(points)], everything[len(points) :]
-    elif head.args:
-        measure = (measure, evaluate.index(head))
     if len({point.variable for point in everything}) < len(everything):
         return _positional(evaluate, node)
     if not events and not known:
         return conditional(evaluate, measure, points, given)
-    chance = _chance(evaluate, measure, everything, [*events, *known])
-    return evaluate.arithmetic.divide(chance, _chance(evaluate, measure, given, known))
+    with evaluate.binding({evaluate.slot(c.args[0]): evaluate(c.args[1]) for c in after if c.name == "=" and c.args[0].op is Op.SYMBOL}):
+        chance = _chance(evaluate, measure, everything, [*events, *known])
+        return evaluate.arithmetic.divide(chance, _chance(evaluate, measure, given, known))
 
 
 def _positional(evaluate: Evaluator, node: Node) -> Value:
@@ -202,6 +204,7 @@ def _chance(evaluate: Evaluator, measure: object, points: list[Point], events: l
         if not any(_flags(event))
         for member in sorted(event.free, key=repr)
         if family(member) in evaluate.setting.random
+        and variable_of(evaluate.slot(member)) not in {point.variable for point in points}
     }
     if not random and not flags:
         raise NotEvaluable("an event has no random variable in it")
@@ -245,12 +248,10 @@ def sampling(
     if not variables:
         yield [], 1
         return
-    slot, symbol = variables[0]
-    if symbol is None:
-        symbol = _EVENT
-    nodes, weights = measures.whole_range(evaluate, symbol)
+    slot, variable = variables[0][0], variables[0][1] or _EVENT
+    nodes, weights = measures.whole_range(evaluate, variable)
     with evaluate.binding({slot: nodes}, len(nodes)), sampling(evaluate, variables[1:]) as inner:
-        yield [Point(variable_of(slot), nodes, symbol), *inner[0]], weights * inner[1]
+        yield [Point(variable_of(slot), nodes, variable), *inner[0]], weights * inner[1]
 
 
 _EVENT = Node(Op.SYMBOL, name="event")
@@ -292,6 +293,11 @@ def density_at(evaluate: Evaluator, law: Law, values: Sequence[Value], point: Va
         formula = template(law.density)
         evaluate.charge(formula.size)
         result = evaluate(formula)
+        if law.support in ("positive", "unit"):
+            rough = evaluate.arithmetic.to_float(point)
+            outside = (rough < 0) | ((rough > 1) & (law.support == "unit"))
+            if outside.any():
+                return np.where(outside, evaluate.number(0), result) if outside.ndim else 0
         for end, sign in ((law.low, 1), (law.high, -1)):
             if end and law.support in ("real", "positive") and "pi" not in end:
                 inside = sign * evaluate.arithmetic.to_float(point - evaluate(template(end))) >= 0

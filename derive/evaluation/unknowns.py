@@ -43,6 +43,7 @@ def unknown(
     """The value at `args` of the function that `identity` names."""
     found, lengths = family_of(key), evaluate.lengths(shape)
     scalars = [projection(evaluate, place, arg) for place, arg in enumerate(args)]
+    evaluate.charge(12 + 6 * len(args))
     wave: Value = 0
     for term in range(2):
         phase = 6 * coefficients(evaluate, found, (identity, term), lengths)
@@ -61,3 +62,14 @@ def unknown(
     if domain.low > -math.inf:
         return share * 2 + domain.low
     return share * 2 if evaluate.model.style.signs == 0 and lengths == (1, 1) else share * 4 - 2
+
+
+def invertible(evaluate: Evaluator, name: str, index: object, value: Value) -> Value:
+    """A monotonic function, or its inverse. Only a distribution function is known to increase."""
+    base = name.removesuffix("^{-1}")
+    slope, shift = (coefficients(evaluate, (), (base, index, part), (1, 1)) + 0.5 for part in "ab")
+    if base != "F" and not evaluate.setting.declarations.increasing and evaluate.model.style.signs < 0:
+        slope = -slope
+    if name == base:
+        return evaluate.arithmetic.apply("sinh", slope * value + shift)
+    return (evaluate.arithmetic.apply("arcsinh", value) - shift) / slope

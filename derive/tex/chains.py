@@ -70,10 +70,10 @@ def _flatten(items: list[Item]) -> Iterator[Item]:
         position += 1
         if item.text in (r"\overset", r"\stackrel", r"\underset") and position + 1 < len(items):
             note, sign = items[position : position + 2]
-            if (text := sign.source()) in words.RELATIONS | words.IMPLICATIONS:
+            if (text := sign.source()) in words.RELATIONS | words.IMPLICATIONS | _OPERATORS:
                 position += 2
                 core = sign.items[0] if sign.items else sign
-                yield Item(text, core.start, core.end, "sign", closer=_note(note))
+                yield Item(text, core.start, core.end, "" if text in _OPERATORS else "sign", closer=_note(note))
                 continue
         following = items[position] if position < len(items) else None
         if item.text == r"\{" and following and _is_system(following) and depth == 0:

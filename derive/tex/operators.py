@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 _RANGED = {r"\sum": Op.SUM, r"\prod": Op.PRODUCT}
 _INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
-_BRACES = frozenset({r"\underbrace", r"\overbrace"})
 _STACKED = frozenset({r"\underset", r"\overset", r"\stackrel"})
 _BRACKETS = ("(", "[", r"\{")
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "arctanh"}
@@ -54,8 +53,10 @@ def operator(parser: Parser) -> Node | None:
         return _integral(parser, _INTEGRALS[parser.take().text])
     if item.text in (r"\nabla", r"\partial"):
         return _nabla(parser)
-    if item.text in _BRACES or item.text in _STACKED:
+    if item.text in _STACKED:
         return _annotated(parser)
+    if item.font == "upright" and starts_differential(parser):
+        raise ParseError("a differential stands outside an integral")
     if (name := _moment_name(parser)) is not None:
         return _moment(parser, name)
     if item.font != "word":
@@ -154,19 +155,14 @@ def _moment(parser: Parser, name: str) -> Node:
 
 
 def _annotated(parser: Parser) -> Node:
-    r"""`\underbrace{..}_{..}` and `\underset{..}{..}`: the label is no part of the value."""
-    if parser.take().text in _BRACES:
-        content = parser.take()
-        parser.scripts()
-        opened = nest(content.items) if content.is_brace and content.items else [content]
-    else:
-        note, content = parser.take(), parser.take()
-        opened = nest(content.items) if content.is_brace and content.items else [content]
-        if opened[0].font == "word" or opened[0].text in _RANGED:
-            opened += [Item("_", note.start, note.start), note]
-    # The brace is no bracket: it may hold a leading sign, or only part of a sum.
+    r"""`\underset{..}{..}`: a note, or the variable of the operator that it stands under."""
+    parser.take()
+    note, content = parser.take(), parser.take()
+    opened = nest(content.items) if content.is_brace and content.items else [content]
+    if opened[0].font == "word" or opened[0].text in _RANGED:
+        opened = [*opened, Item("_", note.start, note.start), note]
     parser.items[parser.position : parser.position] = opened
-    return parser.signed_term() if opened[0].text in ("+", "-") else parser.factor()
+    return parser.factor()
 
 
 def _extremum(parser: Parser) -> Node:
@@ -229,9 +225,32 @@ def _ranged(parser: Parser, op: Op) -> Node:
         lower = Item("{", 0, 0, items=[Item(",", 0, 0) if i.text == "\\\\" else i for i in lower.items])
     ranges = _ranges(parser.read(lower), parser.read(upper))
     body = _body(parser, *(index for index, *_ in ranges))
+    outside: list[Node] = []
+    if op is Op.PRODUCT and body.op is Op.MUL:
+        factors = _factors(body)
+        indices = {index for index, *_ in ranges}
+        count = max((n + 1 for n, f in enumerate(factors) if indices & f.free), default=len(factors))
+        if count < len(factors) and parser.choices.usual("reach of a product"):
+            body, outside = Node(Op.MUL, tuple(factors[:count]), "times") if count > 1 else factors[0], factors[count:]
     for index, low, high, condition in reversed(ranges):
         body = Node(op, (body, index, low, high, condition), span=body.span)
-    return body
+    return Node(Op.MUL, (body, *outside), "times") if outside else body
+
+
+def _factors(product: Node) -> list[Node]:
+    """The factors of a product, with a symbol and the brackets after it kept together."""
+    if product.op is not Op.MUL:
+        return [product]
+    if product.name:
+        return [factor for part in product.args for factor in _factors(part)]
+    groups: list[list[Node]] = []
+    for factor in product.args:
+        is_bracket = factor.op is Op.TUPLE or (factor.op is Op.POW and factor.args[0].op is Op.TUPLE)
+        if groups and is_bracket and groups[-1][-1].op is Op.SYMBOL:
+            groups[-1].append(factor)
+        else:
+            groups.append([factor])
+    return [multiply(*group) for group in groups]
 
 
 def _ranges(lower: Node, high: Node) -> list[tuple[Node, Node, Node, Node]]:
@@ -286,7 +305,7 @@ def starts_differential(parser: Parser, ahead: int = 0) -> bool:
         return starts_differential(parser.inside(item))
     if not _is_d(item) or item.text == r"\partial":
         return False
-    if following.text == "(":
+    if following.text in ("(", "["):
         return item.font == "upright" or item.spaced
     return following.is_letter or following.text in words.ACCENTS or following.is_brace
 
@@ -318,7 +337,8 @@ def _integral(parser: Parser, count: int) -> Node:
         if low.op is Op.SYMBOL and not high and low in body.free:
             variable, low = low, ABSENT
         variables = [variable]
-    if low.op is Op.RELATION and low.name == "=":
+    if low.op is Op.RELATION and low.name in ("=", r"\in"):
+        variables = [v or low.args[0] for v in variables]
         low = low.args[1]
     for variable in variables:
         body = Node(Op.INTEGRAL, (body, variable, low, high), span=body.span)
@@ -361,6 +381,12 @@ def derivative(parser: Parser) -> Node | None:
 
 
 def _differentiated(parser: Parser, variable: Node) -> Node:
+    mark = parser.position
+    if parser.peek().text not in ("+", "-") and not starts_operator(parser):
+        first = parser.tight_factors()
+        if not parser.at_term_end() and not parser.choices.usual("derivative of one factor"):
+            return multiply(*first)
+        parser.position = mark
     body = parser.signed_term()
     if parser.peek().text in ("+", "-") and variable and not parser.choices.usual("derivative reach"):
         terms = [body]

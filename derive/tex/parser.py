@@ -23,6 +23,9 @@ _LOGIC = {r"\cap": "and", r"\wedge": "and", "and": "and", r"\cup": "or", r"\vee"
 _ELEMENTWISE = {r"\otimes": "kronecker", r"\odot": "hadamard", r"\circ": "hadamard"}
 _ENDS_TERM = frozenset({"+", "-", ",", ";", ":", r"\pm", r"\mp", r"\setminus", *_LOGIC})
 _ENDS_TERM |= words.RELATIONS
+_BRACES = frozenset({r"\underbrace", r"\overbrace"})
+_LAYOUT = ("&", "\\\\", r"\quad")
+BRACE_LABEL = "label of a brace"
 _END = Item("", 0, 0)
 
 
@@ -50,9 +53,44 @@ def parse(tex: str) -> Node:
     return parse_items(read_items(tokenize(tex)))
 
 
+def _without_braces(items: list[Item], choices: Choices) -> list[Item]:
+    r"""Opens each `\underbrace`. It is no bracket: it may hold a leading sign, or part of a sum."""
+    opened: list[Item] = []
+    position = 0
+    while position < len(items):
+        item = items[position]
+        position += 1
+        if item.text not in _BRACES or position == len(items):
+            opened.append(item)
+            continue
+        content, label = items[position], []
+        position += 1
+        if position + 1 < len(items) and items[position].text in ("_", "^"):
+            label = items[position + 1].items or [items[position + 1]]
+            position += 2
+        inner = (content.items or []) if content.is_brace else [content]
+        while label and label[0].text in (*words.EQUALS, "&"):
+            label = label[1:]
+        is_value = label and not any(i.font == "text" or i.text in words.RELATIONS for i in label)
+        if is_value and not choices.usual(BRACE_LABEL):
+            inner = [Item("(", content.start, content.end, "", nest(label), ")")]
+        elif opened and _is_sum(inner) and not choices.usual("brace as a bracket"):
+            inner = [Item("(", content.start, content.end, "", nest(inner), ")")]
+        opened += _without_braces([i for i in inner if i.text not in _LAYOUT], choices)
+    return opened
+
+
+def _is_sum(items: list[Item]) -> bool:
+    """Whether a brace holds several terms, so that a sign or a factor before it takes them all."""
+    return items[0].text not in ("+", "-") and any(i.text in ("+", "-") for i in nest(items)) if items else False
+
+
 class Parser:
     def __init__(self, items: list[Item], choices: Choices, *, nested: bool = False) -> None:
-        items = [item for item in items if item.text not in ("&", "\\\\", r"\quad")]
+        items = [item for item in items if item.text not in _LAYOUT]
+        if any(item.text in _BRACES for item in items):
+            items = _without_braces(items, choices)
+            nested = False
         self.items = items if nested else nest(items)
         self.position = 0
         self.choices = choices
@@ -98,7 +136,7 @@ class Parser:
         if item.items is not None and not item.is_brace:
             self.position -= 1
             return operand(self)
-        if item.text in words.ACCENTS:
+        if item.text in words.ACCENTS or item.text in (r"\frac", r"\sqrt"):
             self.position -= 1
             return operand(self)
         return self.inside(item).whole()
@@ -208,7 +246,11 @@ class Parser:
     def denominator(self) -> Node:
         if self.peek().text == "-":
             return self.signed_term()
+        mark = self.position
         first = self.tight_factors()
+        if self.peek().text == r"\cdot" and not self.choices.usual("reach of a slash"):
+            self.position = mark
+            return self.term()
         if self.at_factor_end() or self.peek().spaced or starts_operator(self):
             return multiply(*first)
         bracket_follows = first[0].op is Op.NUMBER and self.peek().items is not None

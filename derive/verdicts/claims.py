@@ -35,7 +35,8 @@ def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) 
     """`subject` is the first side of the chain, which may show what the variables are."""
     if sign in words.ORDERS:
         return Claim(Form.ORDER, *((left, right) if sign in ("<", r"\le") else (right, left)))
-    if _is_maximiser(left) and _is_maximiser(right):
+    is_problem = left.op is right.op is Op.EXTREMUM and left.name != right.name and left.args[1] and right.args[1]
+    if is_problem or (_is_maximiser(left) and _is_maximiser(right)):
         return _maximisers(left, right)
     interest = _interest(subject or left)
     bare = _without_constant(left, right), _without_constant(right, left)
@@ -59,7 +60,7 @@ def _maximisers(left: Node, right: Node) -> Claim:
         if side.args[1].op is variable.op is Op.SYMBOL:
             body = substitute(body, {side.args[1]: variable})
         body = _without_constant(body, body)
-        bodies.append(body if side.name == "argmax" else negate(body))
+        bodies.append(body if side.name.endswith("max") else negate(body))
     variables = variable.args if variable.op is Op.TUPLE else (variable,)
     named = frozenset(family(v) for v in variables if v.op is Op.SYMBOL)
     return Claim(Form.MAXIMISER, bodies[0], bodies[1], (named,))

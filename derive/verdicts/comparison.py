@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -12,9 +13,8 @@ import numpy as np
 
 from derive.context.domains import REAL, Family, family
 from derive.context.setting import Setting
-from derive.evaluation.algebra import truth
 from derive.evaluation.constraints import satisfy
-from derive.evaluation.evaluator import Evaluator, Mode
+from derive.evaluation.evaluator import Evaluator, Mode, Purse
 from derive.evaluation.model import Model, Style
 from derive.evaluation.values import NotEvaluable, Value
 from derive.expression.names import plain
@@ -79,7 +79,8 @@ class Sample:
 class Trial:
     """A claim with its setting, and the equations that its models must satisfy."""
 
-    def __init__(self, claim: Claim, setting: Setting, constraints: Sequence[Node] = ()) -> None:
+    def __init__(self, claim: Claim, setting: Setting, constraints: Sequence[Node] = (), purse: Purse | None = None) -> None:
+        self.purse = purse or Purse(math.inf)
         self.claim = claim
         self.setting = setting
         self.constraints = constraints
@@ -133,10 +134,16 @@ class Trial:
         wanted = _ORDER_POINTS if self.claim.form is Form.ORDER else wanted
         held, missed, negative_failure = 0, 0, None
         self._vanished = True
+        usable = "small"
         for style in self.styles(mode):
             if negative_failure and style.signs:
                 continue
             result = self.holds_at(style, mode)
+            if result is None and usable != style.scale and not self.constraints:
+                style = replace(style, scale=usable)  # noqa: PLW2901
+                result = self.holds_at(style, mode) if self.admitted(style, mode) else None
+            elif result is not None:
+                usable = style.scale
             if result is None:
                 missed += 1
                 if missed > 5 + 2 * held:
@@ -189,19 +196,20 @@ class Trial:
 
     def admitted(self, style: Style, mode: Mode) -> Style | None:
         if self.constraints:
-            adjusted = satisfy(self.setting, style, mode, self.constraints)
+            adjusted = satisfy(self.setting, style, mode, self.constraints, self.purse)
             if adjusted is None:
                 return None
             style = adjusted
         if self.setting.predicates:
             evaluate = Evaluator(Model(self.setting, style))
-            if not all(truth(evaluate, predicate) for predicate in self.setting.predicates):
+            if not all(evaluate.value(Node(Op.INDICATOR, (predicate,))) for predicate in self.setting.predicates):
                 return None
         return style
 
     def sample(self, style: Style, mode: Mode, arithmetic: Arithmetic = FLOAT64) -> Sample | None:
         """None where a side has no value."""
-        evaluate = Evaluator(Model(self.setting, style), arithmetic, mode)
+        evaluate = Evaluator(Model(self.setting, style), arithmetic, mode, purse=self.purse)
+        self.purse.pay(20)
         left = evaluate.value(self.claim.left)
         if not np.isfinite(arithmetic.to_float(left)).all():
             return None
@@ -295,7 +303,7 @@ class Trial:
         """Objectives that rank all points alike have the same maximiser."""
         others = (self.varied(style, mode, self.claim.interest[0], salt) for salt in range(1, 12))
         samples = [sample, *filter(None, others)]
-        if any(np.size(s.left) != 1 for s in samples):
+        if any(np.size(s.left) + np.size(s.right) != 2 for s in samples):
             raise NotEvaluable("an objective is not a scalar")
         lefts, rights = (np.array([getattr(s, side).item() for s in samples]) for side in ("left", "right"))
         if len(set(lefts)) < 2:
@@ -308,6 +316,8 @@ def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
     """The sample of two values; a row may stand for a column, and 0 for any array of zeros."""
     arithmetic = evaluate.arithmetic
     shapes = np.shape(left), np.shape(right)
+    if len(shapes[0]) > 2 or len(shapes[1]) > 2:
+        raise NotEvaluable("its parts do not fit together")
     if shapes[0] != shapes[1] and all(shapes):
         if shapes[0] != shapes[1][::-1] or 1 not in shapes[0]:
             raise NotEvaluable("the sides have different shapes")

@@ -11,7 +11,7 @@ from derive.context.domains import family
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model, Style
 from derive.evaluation.values import NotEvaluable, Slot, TooCostly, Value
-from derive.expression.tree import Node, Op, number
+from derive.expression.tree import INFINITY, Node, Op, number
 from derive.tex.printer import to_tex
 from derive.verdicts.claims import Form
 from derive.verdicts.comparison import Sample, Status, Trial, high_precision
@@ -19,6 +19,7 @@ from derive.verdicts.links import Attempt
 from derive.verdicts.records import Counterexample, Curves
 
 _PLOT_POINTS = 41
+_WORK = 300_000
 
 
 def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
@@ -26,6 +27,7 @@ def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
     trial = failure.trial
     if trial is None:
         return None
+    trial.purse.left = _WORK
     for mode in _modes(trial, failure):
         try:
             if (style := _witness(trial, mode)) is not None and (sample := _settled(trial, style, mode)):
@@ -38,7 +40,9 @@ def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
 def _modes(trial: Trial, failure: Attempt) -> list[Mode]:
     if failure.outcome.status is Status.FAILS:
         return [failure.outcome.mode]
-    return trial.modes[:1]
+    # Where the integrals cannot be done, their integrands may still be seen to differ.
+    is_series = any(n.op is Op.SUM and n.args[3] == INFINITY for t in trial.setting.trees for n in t.walk())
+    return [] if is_series else trial.modes[:1]
 
 
 def _witness(trial: Trial, mode: Mode) -> Style | None:

@@ -9,6 +9,7 @@ from derive.context.notation import INDEX_LETTERS
 from derive.expression.names import is_bold, is_capital, plain
 from derive.expression.tree import (
     CALLS,
+    INFINITY,
     MINUS_ONE,
     ONE,
     RANGED,
@@ -65,15 +66,15 @@ def edits_of(tree: Node, other: Node, symbols: Sequence[Node]) -> list[Edit]:
 def _places(
     node: Node, parent: Node | None, bound: tuple[Node, ...]
 ) -> Iterator[tuple[Node, Node | None, tuple[Node, ...]]]:
-    if not node or node.op in (Op.LABEL, Op.SEPARATOR, Op.OPAQUE):
+    if not node or node.op in (Op.LABEL, Op.SEPARATOR, Op.OPAQUE) or INFINITY in (node, *node.args[:1]):
         return
     yield node, parent, bound
-    if node.op in (Op.SYMBOL, Op.SPECIAL):
+    if node.op in (Op.SYMBOL, Op.SPECIAL, Op.INDICATOR):
         return
     inner = (*bound, *node.bound)
     for place, arg in enumerate(node.args):
         is_variable = place == 1 and (node.bound or node.op is Op.DERIVATIVE)
-        if not (is_variable or (place == 0 and (node.op in CALLS or node.op is Op.MOMENT))):
+        if not (is_variable or (node.op is Op.PROBABILITY and arg.op is Op.RELATION) or (place == 0 and (node.op in CALLS or node.op is Op.MOMENT))):
             yield from _places(arg, node, inner)
 
 
@@ -88,7 +89,7 @@ def _around(node: Node, parent: Node | None) -> Iterator[Edit]:
         return
     is_base = parent is not None and place is Op.POW and node is parent.args[0]
     if node.op in _VALUED or (node.op in (Op.MUL, Op.DIV, Op.NUMBER) and place in (Op.MUL, Op.ADD, Op.DIV)):
-        if not is_base and node != ONE:
+        if not is_base and node != ONE and not (place is Op.DERIVATIVE and node.op is Op.SYMBOL):
             yield Edit(node, power(node, TWO), "a missing square", 3)
             yield Edit(node, power(node, MINUS_ONE), "a missing inverse", 3)
     if place in (Op.ADD, Op.NEG, None) and node.op is not Op.NEG:
@@ -156,5 +157,5 @@ def _symbol(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
                 yield Edit(node, node.with_args(scripts), "an index", 5, telling=False)
     for other in symbols:
         if other != node and other.name not in INDEX_LETTERS:
-            is_indexed = plain(other.name) == plain(node.name) and other.args[:-1] == node.args and other.args[-1] in bound
+            is_indexed = plain(other.name) == plain(node.name) and any(other.args == (*node.args, index) for index in bound)
             yield Edit(node, other, "a missing index" if is_indexed else "a symbol", 5 if is_indexed else 7, telling=is_indexed)

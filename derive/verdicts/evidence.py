@@ -11,6 +11,7 @@ import re
 from derive.context.facts import is_name, isolate
 from derive.context.rules import Use
 from derive.context.statements import Statement
+from derive.expression.names import letter, plain
 from derive.expression.tree import ZERO, Node, Op
 from derive.verdicts.links import Link
 from derive.verdicts.repair import Fix
@@ -64,8 +65,17 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
         return False
     if not (edit.telling or _is_self_contained(link, fix)):
         return False
+    if len(reading.rules) > 6 or reading.left.has(Op.OPAQUE) != reading.right.has(Op.OPAQUE):
+        return False
+    if edit.new.op is Op.POW and (link.left.has(Op.INDICATOR) or link.right.has(Op.INDICATOR)):
+        return False  # what is tested for equality is often 0, 1 or -1, and powers fix those
     if place > 0 or statement.continued:
         return True
+    if (whole or link.right.size < 8) and any(rule.statement for rule in reading.rules):
+        if link.left.op is not Op.MOMENT or whole:
+            return False  # the text may have turned a quantity round, or moved on to another case
+    if any(rule.use is Use.VALUE for rule in reading.rules):
+        return False
     if isolate(link.left, link.right) is not None:
         return _restates(link, fix)
     if is_supposed(statement) and len(statement.signs) == 1:
@@ -82,6 +92,8 @@ def _is_self_contained(link: Link, fix: Fix) -> bool:
     special = (Op.MOMENT, Op.PROBABILITY, Op.CALL, Op.INTEGRAL, Op.TRANSPOSE, Op.INDICATOR, Op.OPAQUE)
     if any(side.has(*special) for side in (link.left, link.right)):
         return False
+    if any(letter(s.name) != plain(s.name) for s in link.left.free):
+        return False  # a bar or a hat has a meaning, even if the text leaves it unsaid
     return fix.edit.what in ("a missing term", "a symbol", "an index")
 
 

@@ -8,10 +8,15 @@ from dataclasses import dataclass, field, replace
 from derive.context.setting import Setting
 from derive.context.shapes import ShapeError
 from derive.context.statements import Side
+from derive.evaluation.evaluator import Purse
 from derive.expression.tree import Node, Op
+from derive.tex.parser import BRACE_LABEL
 from derive.verdicts.claims import Form, make_claim
 from derive.verdicts.comparison import Outcome, Status, Trial
 from derive.verdicts.readings import Context, Reading
+
+
+SEARCH_WORK = 150_000  # for all the readings of one link
 
 
 @dataclass
@@ -36,22 +41,24 @@ class Link:
     context: Context
     sides: tuple[Side, Side] | None = None  # where the trees were written, if they were
     attempts: list[Attempt] = field(default_factory=list)
+    purse: Purse = field(default_factory=lambda: Purse(SEARCH_WORK))
 
     def attempt(self, reading: Reading) -> Attempt:
         statement = self.context.statement
         claim = make_claim(self.sign, reading.left, reading.right, statement.sides[0].tree)
         companions = [tree for tree in statement.trees if tree not in (self.left, self.right)]
+        self.purse.left -= 6 * (reading.left.size + reading.right.size)
         try:
             setting = Setting(
                 (claim.left, claim.right), self.context.scope.declarations, companions, reading.constraints
             )
         except ShapeError as error:
             return Attempt(reading, Outcome(Status.UNDECIDED, str(error)), misfit=error)
-        trial = Trial(claim, setting, reading.constraints)
+        trial = Trial(claim, setting, reading.constraints, self.purse)
         outcome = trial.run()
         if outcome.status is Status.FAILS and self.sign == r"\propto" and _has_logarithm(claim.left):
             # On the log scale, authors write "proportional" for "equal up to a constant".
-            offset = Trial(replace(claim, form=Form.OFFSET), setting, reading.constraints)
+            offset = Trial(replace(claim, form=Form.OFFSET), setting, reading.constraints, self.purse)
             if (other := offset.run()).status is Status.HOLDS:
                 return Attempt(reading, other, offset)
         return Attempt(reading, outcome, trial)
@@ -66,6 +73,8 @@ class Link:
                 self.attempts.append(self.attempt(reading))
                 if self.attempts[-1].holds:
                     return self.attempts[-1]
+                if self.purse.left < 0:
+                    break
         return self.best
 
     @property
@@ -96,7 +105,9 @@ class Link:
             return
         for kind in sorted(self.sides[0].choices.met | self.sides[1].choices.met):
             left, right = (side.flipped(kind) for side in self.sides)
-            for pair in ((left, right), (left, self.right), (self.left, right)):
+            pairs = ((left, right), (left, self.right), (self.left, right))
+            # A label says what its brace comes to, which explains the next row and not its own.
+            for pair in pairs[1:2] if kind == BRACE_LABEL else pairs:
                 if pair != (self.left, self.right):
                     yield Reading(*pair, flip=kind)
 

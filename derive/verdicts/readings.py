@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.context.conventions import likelihood_times_prior, usual_meaning
+from derive.context.conventions import likelihood_times_prior, sample_mean, usual_meaning
 from derive.context.domains import family
 from derive.context.facts import is_name
 from derive.context.kinds import Kind
@@ -111,7 +111,7 @@ class Context:
         tried = set(reading.rules)
         for head in sorted(left | right, key=repr):
             rank = 0
-            for rule in (*self.rules_for(head), *_conventions(head, reading)):
+            for rule in (*self.rules_for(head), *_conventions(head, reading, self.statement)):
                 # A value from another case could make any step true, unless the symbol vanishes.
                 if rule in tried or (rule.use is Use.VALUE and head in left and head in right and rule.statement not in self.cited):
                     continue
@@ -147,7 +147,7 @@ class Context:
         for _ in range(4):
             before = reading
             for head in sorted(heads_in(reading.left) | heads_in(reading.right), key=repr):
-                for rule in (*self.rules_for(head), *_conventions(head, reading)):
+                for rule in (*self.rules_for(head), *_conventions(head, reading, self.statement)):
                     defined = {used.pattern for used in reading.rules}
                     is_circular = any(member in defined for member in rule.replacement.free) and rule.use is Use.DEFINITION and any(rule.pattern in used.replacement.free and used.pattern in rule.replacement.free for used in reading.rules)
                     if rule.use <= Use.CONVENTION and not is_circular and (following := reading.rewritten(rule, self.site)):
@@ -185,7 +185,13 @@ def _unlikeness(reading: Reading) -> float:
     return 2 * len(left ^ right) / len(left | right)
 
 
-def _conventions(head: Head, reading: Reading) -> Iterator[Rule]:
+def _conventions(head: Head, reading: Reading, statement: Statement) -> Iterator[Rule]:
+    if str(head[0]).startswith(r"\bar{"):
+        for node in sorted(reading.left.free | reading.right.free, key=repr):
+            trees = (reading.left, reading.right, *statement.trees)
+            if family(node) == head and (mean := sample_mean(node, trees)):
+                indices = frozenset(script for script in node.args if script.op is Op.SYMBOL)
+                yield Rule(node, mean, Use.CONVENTION, variables=indices)
     if head[-1] != "()":
         return
     nodes = [*reading.left.walk(), *reading.right.walk()]

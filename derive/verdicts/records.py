@@ -74,6 +74,11 @@ class Step:
     hint: str | None = None  # a declaration that would settle the step
     curves: Curves | None = None
 
+    def _repr_html_(self) -> str:
+        from derive.reports.page import render_step_fragment  # noqa: PLC0415
+
+        return render_step_fragment(self)
+
 
 @dataclass(frozen=True)
 class Judgement:

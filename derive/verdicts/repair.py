@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -21,7 +22,7 @@ from derive.verdicts.edits import Edit, edits_of
 from derive.verdicts.links import Attempt, Link
 
 _MOST_REPAIRS = 3
-_WORK = 600_000  # for all the edits of one link
+_WORK = 100_000  # for all the edits of one link
 _READINGS = 3
 
 
@@ -60,7 +61,7 @@ def _promising(link: Link) -> list[Attempt]:
 class _Search:
     def __init__(self, link: Link) -> None:
         self.link = link
-        self.work = 0.0
+        link.purse.left = _WORK
         self.trees = (link.left, link.right)
         names = {id(node.args[0]) for tree in self.trees for node in tree.walk() if node.op in CALLS}
         members = (n for tree in self.trees for n in tree.walk() if n.op is Op.SYMBOL and id(n) not in names)
@@ -75,11 +76,13 @@ class _Search:
         candidates = [(edit.rank + (side == 0) / 2, side, edit) for side in sides for edit in self.edits[side]]
         candidates.sort(key=lambda candidate: candidate[0])
         if 1 in sides:
-            candidates += [(9, 1, edit) for edit in screens[-1].fitted(self.trees[1])]
+            with suppress(NotEvaluable):
+                candidates += [(9, 1, edit) for edit in screens[-1].fitted(self.trees[1])]
         limit = 99.0
         for rank, side, edit in candidates:
-            if self.work > _WORK or rank > limit:
+            if self.link.purse.left < 0 or rank > limit:
                 return
+            self.link.purse.left -= self.trees[side].size * (1 + len(failure.reading.rules))
             tree = replace(self.trees[side], edit.old, edit.new)
             pair = (tree, self.trees[1]) if side == 0 else (self.trees[0], tree)
             reading = self.link.replay(failure.reading, *pair)
@@ -89,13 +92,10 @@ class _Search:
                     yield Fix(side, edit, tree, failure)
 
     def _passes(self, screen: _Screen, left: Node, right: Node) -> bool:
-        self.work += left.size + right.size
         try:
             return screen.passes(self.link, left, right)
         except NotEvaluable:
             return False
-        finally:
-            self.work += screen.evaluate.work
 
 
 class _Screen:
@@ -113,7 +113,7 @@ class _Screen:
         try:
             for style in itertools.islice(trial.styles(mode), 8):
                 if trial.holds_at(style, mode) is False:
-                    return cls(trial, Evaluator(Model(trial.setting, style), mode=mode))
+                    return cls(trial, Evaluator(Model(trial.setting, style), mode=mode, purse=trial.purse))
         except NotEvaluable:
             pass
         return None
@@ -123,8 +123,7 @@ class _Screen:
         evaluate.work = 0
         if self.trial.claim.form is not Form.EQUAL:
             claim = make_claim(link.sign, left, right, link.context.statement.sides[0].tree)
-            evaluate.work = 20 * (left.size + right.size)
-            return bool(Trial(claim, self.trial.setting).holds_at(evaluate.model.style, evaluate.mode))
+            return bool(Trial(claim, self.trial.setting, purse=link.purse).holds_at(evaluate.model.style, evaluate.mode))
         values = [self.values[t] if t in self.values else evaluate.value(t) for t in (left, right)]
         sample = compare(evaluate, *values)
         return sample is not None and (sample.gap < 1e-4 or sample.difference < 1e-9)

@@ -18,7 +18,7 @@ SAMPLE = Path(__file__).parent.parent / "examples" / "notes.md"
 
 def compare(what: str, measured: Cost, baseline: Cost, target: str) -> None:
     times = f"{measured.wall:.3f} s / {baseline.wall:.3f} s"
-    print(f"{what:<46}{measured.wall / baseline.wall:6.2f}  {target:<12}{times}", flush=True)
+    print(f"{what:<46}{measured.wall / baseline.wall:6.2f}  {target:<14}{times}", flush=True)
 
 
 def through_python(path: Path) -> list[str | Path]:

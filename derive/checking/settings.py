@@ -28,23 +28,25 @@ class SettingsFinder:
     """Gives the settings in force in a folder. It reads each file once, so it serves one run."""
 
     def __init__(self) -> None:
-        self._found: dict[Path, Settings | None] = {}
+        self._found: dict[Path, Settings] = {}
 
     def __call__(self, folder: Path) -> Settings:
-        for candidate in up_to_repository(folder):
-            if candidate not in self._found:
-                self._found[candidate] = _settings_in(candidate)
-            if settings := self._found[candidate]:
-                return settings
-        return Settings()
+        if folder not in self._found:
+            own = _settings_in(folder)
+            self._found[folder] = own or (Settings() if _is_top(folder) else self(folder.parent))
+        return self._found[folder]
 
 
 def up_to_repository(folder: Path) -> Iterator[Path]:
     """An absolute `folder` and its parents, as far as the top of its Git repository, if any."""
     for candidate in (folder, *folder.parents):
         yield candidate
-        if os.path.exists(candidate / ".git"):
+        if _is_top(candidate):
             return
+
+
+def _is_top(folder: Path) -> bool:
+    return folder == folder.parent or os.path.exists(folder / ".git")
 
 
 def check_encoding(name: str) -> None:

@@ -1,5 +1,7 @@
 """The `derive` command. A subcommand is imported only when it is run."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -57,6 +59,7 @@ def cli() -> None:
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    atexit.register(gc.freeze)  # the collection at exit would take a tenth of a short run
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     cli(prog_name="derive")

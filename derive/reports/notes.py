@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from markdown_it import MarkdownIt
@@ -103,8 +104,10 @@ def _with_slots(tokens: Sequence[Token], steps: Sequence[Marked]) -> str:
     signs = {step.sign_span: number for number, (_, step) in enumerate(steps)}
     words = [_text(token.text) for token in tokens]
     relations = {step.relation for _, step in steps}
+    ranges = Counter((token.start, token.end) for token in tokens)  # a macro's tokens share one
     for index, token in enumerate(tokens):
-        if token.text not in relations:
+        is_whole_sign = (token.start, token.end) in signs and ranges[token.start, token.end] == 1
+        if not is_whole_sign and token.text not in relations:
             continue
         for (start, end), number in signs.items():
             if start <= token.start < end:

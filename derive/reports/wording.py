@@ -8,6 +8,7 @@ from derive.reports.records import Finding
 from derive.verdicts.records import Counterexample, Repair, Step, Verdict
 
 SHOWN_REPAIRS = 3
+LONGEST_QUOTED_EDIT = 30  # characters; a longer one would say the new side twice over
 
 MEANINGS = {
     Verdict.PROVED: "shown symbolically for all sizes, and it agrees numerically",
@@ -55,6 +56,14 @@ def describe_edit(repair: Repair, source: Source) -> str:
     return f"replace `{old}` with `{new}`" if new else f"remove `{old}`"
 
 
+def _describe_repair(repair: Repair, finding: Finding) -> str:
+    start, end = repair.span
+    if end - start > LONGEST_QUOTED_EDIT or repair.replacement == repair.side:
+        line = finding.source.position(start)[0]
+        return f"make the side at line {line} read {one_line(repair.side)}"
+    return f"{describe_edit(repair, finding.source)}, giving {one_line(repair.side)}"
+
+
 def evidence(finding: Finding, *, reading: bool = False) -> Iterator[str]:
     """What there is to say about a finding beyond its reason, a line at a time."""
     step = finding.step
@@ -67,8 +76,7 @@ def evidence(finding: Finding, *, reading: bool = False) -> Iterator[str]:
     for other in finding.steps[1:]:
         yield f"the same slip breaks the step at line {other.line}, column {other.column}"
     for rank, repair in enumerate(step.repairs[:SHOWN_REPAIRS]):
-        edit = describe_edit(repair, finding.source)
-        yield f"{'or' if rank else 'likely fix'}: {edit}, giving {one_line(repair.side)}"
+        yield f"{'or' if rank else 'likely fix'}: {_describe_repair(repair, finding)}"
     if step.hint:
         yield f"hint: {one_line(step.hint)}"
 

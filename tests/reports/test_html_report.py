@@ -7,14 +7,13 @@ from click.testing import CliRunner
 import derive
 from derive.frontends.cli import cli
 from derive.reports.mathml import mathml
-from derive.reports.page import render_step_fragment
 from derive.reports.plot import plot
 from derive.verdicts.records import Curves
 
 NOTES = r"""
 # Squares
 
-Let $x > 0$. Some *stress*, <script>document.title = 'ran'</script> and ![a picture](far.png).
+Let $w \triangleq 2$. Some *stress*, <script>document.title = 'ran'</script> and ![a picture](far.png).
 
 $$
 \begin{aligned}
@@ -131,4 +130,4 @@ def test_records_display_in_a_notebook():
     report = derive.check("$(x+1)^2 = x^2 + 3x + 1$")
     assert "<mark>3</mark>" in report._repr_html_()
     assert "1 step: 1 wrong" in report._repr_html_()
-    assert "Counterexample" in render_step_fragment(report.steps[0])
+    assert "Counterexample" in report.steps[0]._repr_html_()

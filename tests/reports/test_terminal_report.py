@@ -4,7 +4,7 @@ import pytest
 
 from derive.reports.records import CheckedDocument, Report
 from derive.reports.terminal import render_terminal
-from derive.verdicts.records import Verdict
+from derive.verdicts.records import Repair, Verdict
 
 CHAIN = "(a+b)^2 \\\\\n  &= a^2 - 2ab + b^2\n"
 
@@ -93,3 +93,9 @@ def test_files_without_steps_say_so():
         "0 steps in 2 files",
     ]
     assert str(Report(tuple(empty))).startswith("5 files have no formulas")
+
+
+def test_a_long_edit_is_given_as_the_new_side_alone(made_report):
+    text = "a =\n" + "b - " * 20 + "c"
+    report = made_report(text, repairs=(Repair((4, len(text)), "-(new)", "-(new)"),))
+    assert "  likely fix: make the side at line 2 read -(new)\n" in str(report)

@@ -42,7 +42,7 @@ def _encoding(_context: click.Context, _parameter: click.Parameter, name: str | 
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--formula", metavar="TEX", help="Check this one formula instead of files.")
 @click.option("--given", metavar="TEX", multiple=True, help="Assume this, as in 'x > 0'.")
-@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="Of the report.")
+@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="How to report.")
 @click.option(
     "-o",
     "--output",

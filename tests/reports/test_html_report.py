@@ -13,7 +13,8 @@ from derive.verdicts.records import Curves
 NOTES = r"""
 # Squares
 
-Let $w \triangleq 2$. Some *stress*, <script>document.title = 'ran'</script> and ![a picture](far.png).
+Let $w \triangleq 2$. Some *stress*, <script>document.title = 'ran'</script>
+and ![a picture](far.png).
 
 $$
 \begin{aligned}

@@ -1,0 +1,1 @@
+"""A derivation with its conditions and evidence, in each format."""

@@ -91,9 +91,11 @@ def test_a_dask_cluster_needs_no_disk_and_survives_a_fatal_document(course):
 
     course(NOTES)
     expected = derive.check_files(".", cache=False)
+    # Dask may wait out its timeout in trying to reach the worker that has just died.
+    impatient = {"scheduler.allowed-failures": 0, "comm.timeouts.connect": "8s"}
     local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 60}
     with (
-        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        dask.config.set({f"distributed.{key}": value for key, value in impatient.items()}),
         LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
         Client(cluster) as client,
     ):

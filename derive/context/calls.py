@@ -7,7 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from derive.context.densities import GAUSSIAN, LAWS, PAIRED, law_named
-from derive.expression.names import decorate, letter, plain
+from derive.context.ellipses import column
+from derive.expression.names import decorate, is_bold, letter, plain
 from derive.expression.substitution import fresh, substitute
 from derive.expression.tree import (
     ABSENT,
@@ -59,9 +60,9 @@ def make_call(resolver: Resolver, head: Node, args: list[Node]) -> Node:
         return density
     if (special := _special(resolver, head, [*before, *after])) is not None:
         return special
-    if plain(head.name).endswith("'") and len(args) == 1 and not resolver.is_defined(head):
+    if plain(head.name).endswith("'") and len(args) == 1 and not resolver.is_defined(head) and not is_bold(args[0].name):
         return _derivative(resolver, head, args[0])
-    if _is_probability(head, before, after):
+    if _is_probability(head, before, after) or head.name in resolver.document.measures:
         name = "p" if plain(head.name) in _MEASURES else plain(head.name)
         return Node(Op.PROBABILITY, (Node(Op.SYMBOL, head.args, name, head.span), *args))
     return Node(Op.CALL, (head, *args))
@@ -92,7 +93,7 @@ def _special(resolver: Resolver, head: Node, args: list[Node]) -> Node | None:
             return function("bessel" + head.name.lower(), order, *args)
         return None
     name, cues = _SPECIAL.get((head.name, len(args)), ("", ()))
-    if not name or (resolver.is_defined(head) and name not in _ALWAYS):
+    if not name or (resolver.is_defined(head, len(args)) and name not in _ALWAYS):
         return None
     prose = resolver.document.words
     if cues and prose and not any(cue in prose for cue in cues):
@@ -133,6 +134,10 @@ def _density(resolver: Resolver, head: Node, before: list[Node], after: list[Nod
         values = dict(zip(slots, (*variables, *parameters), strict=True))
         return substitute(template(formula), values)
     law = LAWS[name]
+    if law.parameters[-1][1] in ("simplex", "positives"):  # its entries may be listed one by one
+        count = len(law.parameters) - 1
+        if len(parameters) > count + 1 or parameters[-1].op is Op.SEQUENCE:
+            parameters = [*parameters[:count], column(parameters[count:])]
     if len(variables) > 1 or len(parameters) != len(law.parameters):
         return None
     if letter(head.name) in ("N", "U") and not (after or resolver.after_tilde):

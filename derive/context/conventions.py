@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from derive.context.calls import template
 from derive.context.densities import LAWS
@@ -47,37 +47,14 @@ def usual_meaning(call: Node, variable: Node = ABSENT) -> Node | None:
             return _divergence((*before, *after), variable)
     if head.args:
         return None
-    if name in _ENTROPIES:
+    is_point = args[0].op is Op.SYMBOL and not (letter(args[0].name).isupper() or _is_measure(args[0]))
+    if name in _ENTROPIES and not (is_point and name in ("h", "H")):
         return _entropy(before, after, variable)
     if name in _INFORMATION and len(before) + len(after) == 2:
         first, second = (*before, *after)
         alone, given = _entropy([first], []), _entropy([first], [second])
         return subtract(alone, given) if alone and given else None
     return None
-
-
-def sample_mean(mean: Node, trees: Sequence[Node]) -> Node | None:
-    r"""`\bar x` as the mean of the `x_i` that some sum in `trees` runs over."""
-    name = plain(mean.name)
-    if mean.op is not Op.SYMBOL or not name.startswith(r"\bar{"):
-        return None
-    kept = tuple(script for script in mean.args if script.name != r"\bullet")
-    for tree in trees:
-        for member, sums in _summed(tree, ()):
-            ranges = [s for s in sums if s.args[1] in member.args and s.args[1] not in kept]
-            if plain(member.name) == name[5:-1] and ranges and len(ranges) + len(kept) == len(member.args):
-                total, count = member, ONE
-                for inner in reversed(ranges):
-                    total, count = (Node(Op.SUM, (body, *inner.args[1:])) for body in (total, count))
-                return divide(total, count)
-    return None
-
-
-def _summed(tree: Node, sums: tuple[Node, ...]) -> Iterator[tuple[Node, tuple[Node, ...]]]:
-    if tree.op is Op.SYMBOL:
-        yield tree, sums
-    for arg in tree.args if tree.op is not Op.SYMBOL else ():
-        yield from _summed(arg, (*sums, tree) if tree.op in (Op.SUM, Op.PRODUCT) else sums)
 
 
 def _is_measure(node: Node) -> bool:
@@ -151,16 +128,3 @@ def tail_probability(variable: Node, law: Node, sign: str, bound: Node) -> Node 
     else:
         below = Node(Op.INTEGRAL, (density, point, low, bound))
     return below if sign in ("<", r"\le") else subtract(ONE, below)
-
-
-def likelihood_times_prior(posterior: Node) -> Node | None:
-    """What Bayes' theorem makes a posterior proportional to, its first condition being the data."""
-    if posterior.op is not Op.PROBABILITY:
-        return None
-    head = posterior.args[0]
-    unknowns, conditions = split_arguments(posterior.args[1:])
-    if not conditions:
-        return None
-    data, *rest = conditions
-    prior = (head, *unknowns, BAR, *rest) if rest else (head, *unknowns)
-    return multiply(Node(Op.PROBABILITY, (head, data, BAR, *unknowns)), Node(Op.PROBABILITY, prior))

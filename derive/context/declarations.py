@@ -11,6 +11,7 @@ from derive.context.kinds import Kind, infer_kinds
 from derive.context.prose import Description
 from derive.context.setting import Declarations
 from derive.context.statements import Statement
+from derive.expression.names import letter
 from derive.expression.tree import ABSENT, INFINITY, ONE, Node, Op, relation
 from derive.tex import vocabulary as words
 
@@ -98,7 +99,7 @@ def declare(declared: Declarations, statement: Statement, *, assumed: bool = Fal
                 declared.independent = True
             elif sign.text in words.ORDERS and is_aside:
                 _order(declared, sign.text, left, right)
-            elif sign.text in words.EQUALS and len(statement.signs) == 1:
+            elif sign.text in words.EQUALS and place == 0:
                 _constraint(declared, left, right)
 
 
@@ -174,6 +175,10 @@ def _constraint(declared: Declarations, left: Node, right: Node) -> None:
             is_binary = declared.domains.get(family(body), REAL).values == (0, 1)
             kind = domains.ONE_HOT if is_binary else domains.SIMPLEX
             declared.domains[family(body)] = replace(kind, length=high)
+    if right.op is Op.MUL and len(right.args) == 3 and letter(right.args[1].name) == r"\Lambda":
+        basis = right.args[0]  # an eigendecomposition
+        if basis.op is Op.SYMBOL and right.args[2] == Node(Op.TRANSPOSE, (basis,)):
+            narrow(declared, basis, Domain("orthogonal"))
     for one, other in ((left, right), (right, left)):
         if one.op is Op.SYMBOL and other.op is Op.TRANSPOSE and other.args[0] == one:
             declared.kinds[one.key] = Kind.MATRIX
@@ -201,5 +206,5 @@ def leave_section(declared: Declarations) -> None:
     declared.predicates.clear()
     declared.used_kinds.clear()
     for table in (declared.used_domains, declared.domains):
-        for found in [f for f, domain in table.items() if domain.kind in ("real", "integer", "size")]:
+        for found in [f for f, domain in table.items() if domain.kind not in ("definite", "symmetric", "diagonal") and -1 not in domain.values]:
             del table[found]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -98,12 +98,13 @@ def conventional(found: Family) -> Domain:
 Hint = tuple[Family, Domain]
 
 
-def hints(trees: Iterable[Node]) -> Iterator[Hint]:
+def hints(trees: Sequence[Node]) -> Iterator[Hint]:
     """The domains without which some part of `trees` would have no value."""
     for tree in trees:
         for node in tree.walk():
             if node.args and (rule := _HINTS.get(node.op)):
                 yield from rule(node)
+    yield from _outcomes(trees)
 
 
 def restrict(tree: Node, domain: Domain) -> Iterator[Hint]:
@@ -163,8 +164,9 @@ def _power(node: Node) -> Iterator[Hint]:
 
 def _ranged(node: Node) -> Iterator[Hint]:
     _, _, low, high, _ = node.args
+    scripts = {s for member in high.free for script in member.args for s in script.free}
     for member in high.free | low.free:
-        yield family(member), SIZE if member in high.free else INDEX
+        yield family(member), SIZE if member in high.free - scripts else INDEX
 
 
 def _scripts(node: Node) -> Iterator[Hint]:
@@ -204,6 +206,18 @@ def _test(node: Node) -> Iterator[Hint]:
         if found[0] not in "ijkl":
             values |= {0, 1} if len(values) == 1 else set()
             yield found, Domain("integer", values=tuple(sorted(values)))
+
+
+def _outcomes(trees: Sequence[Node]) -> Iterator[Hint]:
+    """A variable whose probability is taken at 0 and at 1, and nowhere else, is binary."""
+    seen: dict[Family, set[int | None]] = {}
+    calls = (n for tree in trees if tree.has(Op.PROBABILITY) for n in tree.walk() if n.op is Op.PROBABILITY)
+    for item in (item for call in calls for item in call.args[1:]):
+        if item.op is Op.RELATION and item.name == "=" and item.args[0].op is Op.SYMBOL:
+            seen.setdefault(family(item.args[0]), set()).add(integer_value(item.args[1]))
+    for found, values in seen.items():
+        if values in ({0, 1}, {-1, 1}):
+            yield found, Domain("integer", values=tuple(sorted(v or 0 for v in values)))
 
 
 def _integral(node: Node) -> Iterator[Hint]:

@@ -35,6 +35,17 @@ def close_ellipses(items: Sequence[Node], op: Op) -> list[Node]:
     return result
 
 
+def column(items: Sequence[Node]) -> Node:
+    """The matrix that has `items` one above another."""
+
+    def row(item: Node) -> Node:
+        if item.op is Op.SEQUENCE:
+            return item.with_args([row(item.args[0]), *item.args[1:]])
+        return Node(Op.TUPLE, (item,), span=item.span)
+
+    return Node(Op.MATRIX, tuple(map(row, items)), span=hull(items))
+
+
 def _run(items: list[Node], dots: int, op: Op) -> tuple[int, int, Node] | None:
     index = fresh(symbol("i"), [node for item in items for node in item.walk()])
     if dots + 1 < len(items):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from derive.context.ellipses import column
 from derive.context.matching import valued
 from derive.context.notation import INDEX_LETTERS
-from derive.context.rules import LawRule, MeanRule, Rule, Use
+from derive.context.rules import Centring, LawRule, MeanRule, Rule, Use
 from derive.context.statements import Statement
 from derive.expression.names import is_bold, letter, plain
 from derive.expression.substitution import substitute
@@ -69,7 +70,7 @@ def rules_of(statement: Statement) -> list[Rule]:
             subjects = [run[0], *(subject.tree for subject in statement.subjects)]
             rules += _laws(statement, subjects, side.tree)
         elif sign.text == r"\propto" and run[0].op is Op.PROBABILITY and side.tree:
-            scaled = multiply(symbol(r"\mathrm{const}", Node(Op.LABEL, name=str(statement.number))), side.tree)
+            scaled = multiply(Node(Op.ANY_CONSTANT), side.tree)
             rules.append(Rule(run[0], scaled, Use.DEFINITION, statement, stated=relation(sign.text, run[0], side.tree)))
         run = [side.tree]
     return [*rules, *_equal(statement, run)]
@@ -80,6 +81,9 @@ def _laws(statement: Statement, subjects: list[Node], law: Node) -> Iterator[Rul
         variable = subject.args[0] if subject.op is Op.TUPLE and BAR in subject.args else subject
         if variable.op is Op.SYMBOL and law.op is Op.DENSITY and variable not in law.with_args(law.args[1:]).free:
             yield LawRule(variable, law.with_args([ABSENT, *law.args[1:]]), Use.LAW, statement)
+            if variable.name in ("X", "Y", "Z"):
+                small = symbol(variable.name.lower(), *variable.args)
+                yield MeanRule(small, law.with_args([ABSENT, *law.args[1:]]), Use.LAW, statement)
 
 
 def _equal(statement: Statement, run: list[Node]) -> Iterator[Rule]:
@@ -87,8 +91,11 @@ def _equal(statement: Statement, run: list[Node]) -> Iterator[Rule]:
     if len(run) < 2:
         return
     first, last = run[0], run[-1]
+    if first.op is Op.DENSITY and first.args[0].op is Op.SYMBOL:
+        # Writing out the density of x makes it the law of x in what follows.
+        yield from _laws(statement, [first.args[0]], first)
     for tree in run[1:]:
-        if is_name(tree) and tree.op is not Op.PROBABILITY or (tree is last and isolate(tree, first)):
+        if (is_name(tree) and tree.op is not Op.PROBABILITY) or (tree is last and isolate(tree, first)):
             yield from _definitions(statement, tree, first, Use.REVERSED)
     if not is_name(first) and first.free and first.size > 2:
         yield Rule(first, last, Use.TERM, statement, _indices(first))
@@ -98,6 +105,9 @@ def _equal(statement: Statement, run: list[Node]) -> Iterator[Rule]:
         is_value = not value.free and not value.has(Op.MATRIX, Op.SPECIAL) and first.op is Op.SYMBOL
         yield from _definitions(statement, first, value, Use.VALUE if is_value else Use.DEFINITION)
     yield from _blocks(statement, first, last)
+    if last == ONE and first.op is Op.MUL and first.args[0].op is Op.CALL and first.has(Op.INTEGRAL, Op.SUM):
+        normaliser, *rest = first.args
+        yield from _definitions(statement, normaliser, divide(ONE, multiply(*rest)), Use.DEFINITION)
 
 
 def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Iterator[Rule]:
@@ -119,10 +129,9 @@ def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Ite
         yield from _density(statement, name, value)
     if name.op is Op.MOMENT and name.name == "E" and name.args[1].op is Op.SYMBOL and len(name.args) == 2:
         if not value.has(Op.MOMENT, Op.PROBABILITY, Op.INTEGRAL, Op.SUM) and use is Use.DEFINITION:
-            # Moving the variable to have that mean also settles every average that contains it.
             variable = name.args[1]
             centred = add(variable, negate(name), value)
-            yield Rule(variable, centred, Use.TERM, statement, variables, stated)
+            yield Centring(variable, centred, Use.TERM, statement, variables, stated)
     yield Rule(name, value, use, statement, variables, stated)
 
 
@@ -147,21 +156,19 @@ def _as_column(left: Node, right: Node) -> Node:
     """`x = (x_1, ..., x_n)` is written as a row and used as a column."""
     if left.op is Op.SYMBOL and right.op is Op.TUPLE and not letter(left.name).isupper():
         if not split_arguments(right.args)[1] and not any(is_bold(s.name) for s in right.free):
-            return Node(Op.MATRIX, tuple(_as_row(item) for item in right.args))
+            return column(right.args)
     return right
 
 
-def _as_row(item: Node) -> Node:
-    if item.op is Op.SEQUENCE:
-        return item.with_args([_as_row(item.args[0]), *item.args[1:]])
-    return Node(Op.TUPLE, (item,))
 
 
 def _indices(pattern: Node) -> frozenset[Node]:
     """The free indices of a definition, for which it holds whatever their value."""
     scripts = (s for node in pattern.walk() if node.op is Op.SYMBOL for s in node.args)
     found = {index for script in scripts if script.op is not Op.SLICE for index in script.free}
-    return frozenset(index for index in found & pattern.free if not index.args)
+    counters = {s for node in pattern.walk() if node.op is Op.UPPER for s in node.free}
+    is_name_part = {index for index in found - counters if index.name.isupper()}  # the N of mu_N
+    return frozenset(index for index in (found & pattern.free) - is_name_part if not index.args)
 
 
 def _blocks(statement: Statement, whole: Node, matrix: Node) -> Iterator[Rule]:

@@ -74,6 +74,9 @@ class _Inference:
                     self.kinds[key] = array_kind(key)
             for part in _scalar_places(node):
                 self.mark_scalar(part)
+        for key in self.scalars & self.kinds.keys():
+            if key in self.known and not is_bold(key[0]):
+                del self.kinds[key]  # the letter had another meaning earlier
         self.any_arrays = any(kind is not Kind.SCALAR for kind in self.kinds.values())
 
     def mark_scalar(self, node: Node) -> None:
@@ -203,7 +206,7 @@ class _Inference:
                 left, right = node.args
                 if right.op is Op.DENSITY and not right.args[0]:
                     self._learn_density(right, left)
-                elif node.name != r"\sim":
+                elif node.name in ("=", r"\propto", r"\approx"):
                     self._agree(node.args)
             case Op.MUL:
                 self._learn_product(node)
@@ -304,6 +307,8 @@ def _scalar_places(node: Node) -> Iterable[Node]:
         return (base, exponent) if is_scalar else (exponent,)
     if node.op in RANGED:
         return node.args[2:4]
+    if node.op is Op.INTEGRAL and node.args[3].free:
+        return node.args[1:]
     if node.op in (Op.SYMBOL, Op.SPECIAL):
         return node.args
     if node.op is Op.FUNCTION and node.name in ("gamma", "factorial", "binomial", "digamma"):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from derive.expression.names import letter, plain
+from derive.context.notation import INDEX_LETTERS
+from derive.expression.names import is_capital, letter, plain
 from derive.expression.tree import RANGED, ZERO, Node, Op, split_arguments
 
 Bindings = dict[Node, Node]
@@ -38,7 +39,10 @@ def match(pattern: Node, node: Node, variables: frozenset[Node], bindings: Bindi
 def variable_name(node: Node) -> str:
     while node.op in (Op.POW, Op.SEQUENCE):
         node = node.args[0]
+    if node.op in (Op.MUL, Op.DIV, Op.NEG) and len(node.free) == 1:
+        (node,) = node.free
     name = letter(node.name) if node.op is Op.SYMBOL else ""
+    name = "k" if name in INDEX_LETTERS else name
     return name if name.startswith("\\") else name.lower()
 
 
@@ -87,9 +91,9 @@ def match_probability(pattern: Node, node: Node, subjects: set[str], bindings: B
 
 def _match_value(ours: Node, theirs: Node, bindings: Bindings) -> bool:
     if ours == theirs:
-        return True
+        return ours.op is not Op.SYMBOL or bindings.setdefault(ours, ours) == ours
     if ours.op is Op.SYMBOL:
-        if theirs.op is Op.SYMBOL and ours.name.isupper() != theirs.name.isupper():
+        if theirs.op is Op.SYMBOL and is_capital(ours.name) != is_capital(theirs.name):
             return False  # a data set X is not a point x
         if theirs.op is Op.SEQUENCE or any(s.op is Op.SLICE for s in (*ours.args, *theirs.args)):
             return False

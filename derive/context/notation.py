@@ -23,6 +23,8 @@ def bracket_of(factor: Node) -> Node | None:
 def is_simple(bracket: Node) -> bool:
     """Whether brackets hold something that nobody would bracket in a product."""
     inner = bracket.args[0]
+    if inner.op is Op.NEG and inner.args[0].op is Op.SYMBOL:
+        return True
     return len(bracket.args) > 1 or inner.op in (Op.SYMBOL, Op.NUMBER, Op.RELATION, Op.LOGIC)
 
 
@@ -32,13 +34,14 @@ class Notation:
 
     bare: Counter[str] = field(default_factory=Counter)
     called: Counter[str] = field(default_factory=Counter)  # with arguments that no product has
-    defined: set[str] = field(default_factory=set)  # functions with a definition
+    defined: set[tuple[str, int]] = field(default_factory=set)  # functions, with their arity
     indices: set[str] = field(default_factory=set)
     sizes: set[str] = field(default_factory=set)
     families: set[str] = field(default_factory=set)  # letters that take an index
     variables: set[str] = field(default_factory=set)  # `e` and `\pi` where they are no constants
     integrated: list[Node] = field(default_factory=list)
     iterates: set[str] = field(default_factory=set)  # letters with a counter above, as x^{t+1}
+    measures: set[str] = field(default_factory=set)  # letters that a variable is drawn from
     primes_transpose: bool = False
     words: str = ""  # the prose, in lower case
     _subscripts: set[tuple[str, str]] = field(default_factory=set)
@@ -58,6 +61,7 @@ class Notation:
         self.sizes |= other.sizes
         self.families |= other.families
         self.iterates |= other.iterates
+        self.measures |= other.measures
         self.primes_transpose |= other.primes_transpose
         self._subscripts |= other._subscripts
 
@@ -83,7 +87,10 @@ class Notation:
                 self._observe_product(node, heads)
             elif node.op in RANGED:
                 self.indices.add(node.args[1].name)
-                self.sizes.update(s.name for s in node.args[3].free if not s.args)
+                if not node.args[3].has(Op.BARS):
+                    self.sizes.update(s.name for s in node.args[3].free if not s.args)
+            elif node.op is Op.RELATION and node.name == r"\sim" and node.args[1].op is Op.SYMBOL:
+                self.measures.add(node.args[1].name)
             elif node.op is Op.INTEGRAL and node.args[1]:
                 self.integrated.append(node.args[1])
             elif node.op is Op.POW:
@@ -111,7 +118,7 @@ class Notation:
             bracket = bracket_of(following)
             if bracket is not None:
                 heads.add(id(head))
-                self.called[head.name] += is_simple(bracket)
+                self.called[head.name] += is_simple(bracket) and bracket.args[0].op is not Op.NEG
             elif following.op is Op.SYMBOL and plain(head.name) == plain(following.name) + "'":
                 self.primes_transpose = True
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from derive.context.calls import derivative_at, is_always_called, make_call
 from derive.context.densities import GAUSSIAN
-from derive.context.ellipses import close_ellipses, is_dots
+from derive.context.ellipses import close_ellipses, column, is_dots
 from derive.context.notation import INDEX_LETTERS, Notation, bracket_of, is_simple
-from derive.expression.names import bold, decorate, is_bold, letter, plain
+from derive.expression.names import bold, decorate, is_bold, is_capital, letter, plain
+from derive.expression.substitution import fresh
 from derive.expression.tree import (
     ABSENT,
     BAR,
@@ -47,8 +48,8 @@ class Resolver:
         self.after_tilde = False
         self._bound: list[str] = []
 
-    def is_defined(self, head: Node) -> bool:
-        return head.name in self.document.defined
+    def is_defined(self, head: Node, arity: int = 1) -> bool:
+        return (head.name, arity) in self.document.defined
 
     def resolve(self, tree: Node) -> Node:
         found = self._resolve(tree)
@@ -106,7 +107,7 @@ class Resolver:
             sizes = [symbol(s.name) if s.op is Op.LABEL else s for s in tree.args]
             return Node(Op.SPECIAL, tuple(sizes), special)
         if plain(name).endswith("'") and self.document.primes_transpose and name not in self._bound:
-            if letter(name) not in INDEX_LETTERS:
+            if not self.document.is_index(name):
                 base = Node(Op.SYMBOL, tree.args, decorate(name, "%.0s" + plain(name)[:-1]))
                 return Node(Op.TRANSPOSE, (self._symbol(base).at(tree.span),))
         return self._scripted(tree)
@@ -194,16 +195,18 @@ class Resolver:
     def _is_called(self, head: Node, bracket: Node) -> bool:
         name = head.name
         if bracket.name.startswith((r"\langle", "[")) and len(bracket.args) > 1:
-            return bracket.name[0] == "[" and any(a.op is Op.SEPARATOR for a in bracket.args)
+            return bracket.name[0] == "[" and (any(a.op is Op.SEPARATOR for a in bracket.args) or name in "LQ")
         if len(bracket.args) > 1 or bracket.args[0].op in (Op.RELATION, Op.LOGIC):
             return True
         if name == r"\Gamma" or (is_always_called(head) and not self.chain.bare[name]):
             return True
         if any(s.name == name for s in bracket.args[0].walk() if s.op is Op.SYMBOL):
             return name in _FUNCTION_LETTERS and not self.chain.bare[name]
-        if is_simple(bracket):
+        if is_simple(bracket) and (bracket.args[0].op is not Op.NEG or not self.chain.bare[name]):
             if bracket.args[0].op is Op.NUMBER and not self.document.called[name] > 1:
                 return not self.chain.bare[name]
+            if bracket.args[0].op is Op.NEG:
+                return bool(self.document.called[name]) or name in _FUNCTION_LETTERS
             return name not in self._bound
         if self.chain.bare[name] or name in self._bound:
             return False
@@ -234,13 +237,15 @@ class Resolver:
         return derivative_at(lambda variable: differentiated(head.args[0], variable), point)
 
     def _brackets(self, tree: Node) -> Node:
+        if len(tree.args) > 2 and all(arg.name == ";" for arg in tree.args[1::2]):
+            return column(self._list(tree.args[::2]))
         items = self._list(tree.args)
         if tree.name.startswith(r"\langle"):
             if len(items) == 2:
                 return function("inner", *items)
             return Node(Op.MOMENT, (ABSENT, *items), "E")
         if len(items) == 1 and items[0].op is not Op.SEQUENCE:
-            is_test = items[0].op is Op.RELATION and tree.name == "[]"
+            is_test = items[0].op is Op.RELATION and tree.name in ("[]", r"\{\}")
             return Node(Op.INDICATOR, (items[0],)) if is_test else items[0]
         return tree.with_args(items)
 
@@ -249,9 +254,9 @@ class Resolver:
             row if is_dots(row) else row.with_args(self._list(row.args)) for row in tree.args
         ]
         rows = close_ellipses(rows, Op.SEQUENCE)
-        if len(rows) == 2 and all(len(r.args) == 1 for r in rows) and "binomial" in self.document.words:
+        if len(rows) == 2 and all(len(r.args) == 1 for r in rows):
             top, bottom = (row.args[0] for row in rows)
-            if top.name in ("n", "N", "m") and not self.choices.usual("vector or binomial"):
+            if top.name in ("n", "N", "m") and not top.args and self.choices.usual("vector or binomial"):
                 return function("binomial", top, bottom)
         return tree.with_args(rows)
 
@@ -265,6 +270,9 @@ class Resolver:
             if is_vector or (base.name in self.document.iterates and counter.name == "t"):
                 upper = Node(Op.UPPER, (self.resolve(exponent),))
                 return Node(Op.SYMBOL, (upper, *self._scripted(base).args), base.name)
+        if base.op is exponent.op is Op.SYMBOL and is_bold(base.name) and (not is_capital(base.name) or exponent.name[0] == "\\"):
+            name = decorate(base.name, "%s^{" + plain(exponent.name) + "}")  # a vector has no powers
+            return Node(Op.SYMBOL, self._scripted(base).args, name)
         return tree.map(self.resolve)
 
     def _transpose(self, tree: Node) -> Node:
@@ -325,6 +333,10 @@ class Resolver:
                 return self._gradient_at(body, call)
         if is_bold(variable.name) and not layout and not self.choices.usual("layout of a derivative"):
             layout = "row"
+        if variable.op is not Op.SYMBOL and variable in body.walk() and variable.op is not Op.POW:
+            stand_in = fresh(symbol("u"), body.free)
+            inner = Node(Op.DERIVATIVE, (_put(body, variable, stand_in), stand_in), layout)
+            return Node(Op.AT, (inner, stand_in, variable))
         is_other = body.op is Op.SYMBOL and plain(body.name) != plain(variable.name)
         if is_other and not self.choices.usual("function or constant"):
             body = Node(Op.MUL, (ONE, body))
@@ -380,6 +392,10 @@ class Resolver:
         elif variable:
             under = variable
         return tree.with_args([under, *args])
+
+
+def _put(tree: Node, old: Node, new: Node) -> Node:
+    return new if tree == old else tree.map(lambda arg: _put(arg, old, new))
 
 
 def _implied_variable(body: Node) -> Node:

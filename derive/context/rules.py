@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from derive.context.conventions import tail_probability, usual_meaning
 from derive.context.domains import family
 from derive.context.matching import Bindings, match, match_probability, valued
 from derive.context.statements import Statement
-from derive.expression.names import is_bold, plain
+from derive.expression.names import is_bold, is_capital, plain
 from derive.expression.substitution import entry_indices, substitute
 from derive.expression.tree import ABSENT, CALLS, ONE, Key, Node, Op, add, multiply, relation
 from derive.tex.printer import to_tex
@@ -36,6 +36,8 @@ class Site:
 
     subjects: set[str]  # the letters that the document uses as random variables in a probability
     is_array: Callable[[Key], bool] = lambda key: is_bold(key[0])
+    derived: Callable[[Node, Node], set[str]] = lambda _a, _b: set()  # conditions that define each other
+    rewritten: dict[object, tuple[Node, Node]] = field(default_factory=dict)  # with the tree kept alive
 
 
 @dataclass(eq=False)
@@ -59,10 +61,35 @@ class Rule:
             return {own, own[:-1]}
         return {own, (*own, "()")} if self.pattern.op is Op.SYMBOL else {own}
 
+    @cached_property
+    def needs(self) -> frozenset[object]:
+        """Marks that a tree must have for the rule to apply anywhere in it."""
+        pattern = self.pattern
+        if pattern.op in (Op.SYMBOL, Op.CALL):
+            return frozenset({plain((pattern if pattern.op is Op.SYMBOL else pattern.args[0]).name)})
+        if pattern.op is Op.PROBABILITY:
+            return frozenset({Op.PROBABILITY})
+        return frozenset({pattern.op, *(plain(s.name) for s in pattern.free - self.variables)})
+
+    @cached_property
+    def literal(self) -> Rule | None:
+        """The rule for its own indices only: a recurrence must not be applied to both its ends."""
+        indices = {s for script in _head(self.pattern).args for s in script.free} & self.variables
+        is_recurrence = indices and self.needs <= self.replacement.marks
+        return replace(self, variables=self.variables - indices) if is_recurrence else None
+
     def apply(self, tree: Node, site: Site) -> Node:
         return self._rewrite(tree, site, frozenset())
 
     def _rewrite(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
+        if not self.needs <= tree.marks:
+            return tree
+        key = (self, id(tree), kept)
+        if key not in site.rewritten:
+            site.rewritten[key] = self._rewrite_anew(tree, site, kept), tree
+        return site.rewritten[key][0]
+
+    def _rewrite_anew(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
         found = None if tree in kept else self.instance(tree, site)
         if found is not None and not (tree.op is Op.SYMBOL and any(entry_indices(tree, k) or entry_indices(k, tree) for k in kept)):
             return found
@@ -97,7 +124,7 @@ class Rule:
         if node.op is not pattern.op:
             return self._as_other_form(node)
         if pattern.op is Op.PROBABILITY:
-            matched = match_probability(pattern, node, site.subjects, bindings)
+            matched = match_probability(pattern, node, site.subjects - site.derived(pattern, node), bindings)
             letters = {plain(member.name) for member in self.replacement.free}
             # P(S = t) = 1/3 speaks of one value t, and not of every value.
             literals = (item.args[1] for item in pattern.args if item.op is Op.RELATION)
@@ -165,9 +192,16 @@ class LawRule(Rule):
         return to_tex(relation(r"\sim", self.pattern, self.replacement))
 
     @cached_property
+    def needs(self) -> frozenset[object]:
+        return frozenset()
+
+    @cached_property
     def heads(self) -> set[Head]:
         name = valued(Node(Op.PROBABILITY, (self.pattern, self.pattern)))[1][0][0]
         return {family(self.pattern), ("probability", "p", name), ("event",)}
+
+    def apply(self, tree: Node, site: Site) -> Node:
+        return super().apply(tree, site) if tree.has(Op.MOMENT, Op.PROBABILITY) else tree
 
     def instance(self, node: Node, site: Site) -> Node | None:
         if node.op is Op.MOMENT:
@@ -182,7 +216,8 @@ class LawRule(Rule):
             value = subjects[0][1]
             if value.op is Op.SEQUENCE or any(script.op is Op.SLICE for script in value.args):
                 return None
-            if value.op is Op.SYMBOL and len(value.args) < len(self.pattern.args):
+            is_data = is_capital(value.name) and not is_capital(self.pattern.name)
+            if value.op is Op.SYMBOL and (is_data or len(value.args) < len(self.pattern.args)):
                 return None
             indices = dict(zip(self.pattern.args, value.args, strict=False)) if value.op is Op.SYMBOL else {}
             return self._density(value, {k: v for k, v in indices.items() if k.op is Op.SYMBOL})
@@ -228,6 +263,10 @@ class MeanRule(LawRule):
         return self._attached(node, site) if node.op is Op.MOMENT else None
 
 
+def _head(node: Node) -> Node:
+    return node.args[0] if node.op is Op.CALL else node
+
+
 def head_of(node: Node) -> Head:
     if node.op is Op.PROBABILITY:
         measure, subjects, _ = valued(node)
@@ -240,13 +279,33 @@ def head_of(node: Node) -> Head:
     return (node.op, node.name if node.op is not Op.MUL else "")
 
 
-def heads_in(tree: Node) -> set[Head]:
-    names = {id(node.args[0]) for node in tree.walk() if node.op in CALLS}
-    return {
-        head_of(node)
-        for node in tree.walk()
-        if (node.args or node.op is Op.SYMBOL) and id(node) not in names
-    }
+def nodes_by_head(trees: Iterable[Node]) -> dict[Head, list[Node]]:
+    found: dict[Head, list[Node]] = {}
+    seen: set[Node] = set()
+    stack = list(trees)[::-1]
+    while stack:
+        node = stack.pop()
+        if (node.args or node.op is Op.SYMBOL) and node not in seen:
+            seen.add(node)
+            found.setdefault(head_of(node), []).append(node)
+            stack += node.args[:0:-1] if node.op in CALLS else node.args[::-1]
+    return found
+
+
+@dataclass(eq=False)
+class Centring(Rule):
+    """A stated mean, as a shift of its variable; it settles every average that contains it."""
+
+    def apply(self, tree: Node, site: Site) -> Node:
+        return super().apply(tree, site) if tree.has(Op.MOMENT) else tree
+
+
+@dataclass(eq=False)
+class Exactly(Rule):
+    """A rule for one very expression."""
+
+    def instance(self, node: Node, site: Site) -> Node | None:  # noqa: ARG002
+        return self.replacement if node == self.pattern else None
 
 
 @dataclass(eq=False)

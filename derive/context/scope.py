@@ -48,8 +48,7 @@ class Scope:
             block = passage.block
             if isinstance(block, Heading):
                 leave_section(self.declarations)
-                for statement in self.assumed:
-                    declare(self.declarations, statement, assumed=True)
+                self._renew_assumptions()
                 self.declarations.independent |= says_independent(block.text)
             elif isinstance(block, Directive):
                 self._assume(passage)
@@ -65,6 +64,8 @@ class Scope:
 
     def _assume(self, passage: Passage) -> None:
         assert isinstance(passage.block, Directive)
+        if passage.block.verb == "reset":
+            self._forget()
         if passage.block.verb != "assume":
             return
         self.declarations.independent |= says_independent("".join(t.text for t in passage.block.tokens))
@@ -72,6 +73,20 @@ class Scope:
             self.assumed.append(statement)
             declare(self.declarations, statement, assumed=True)
             self.add(statement)
+
+    def _forget(self) -> None:
+        self.declarations = Declarations()
+        self.equations, self._rules = [], defaultdict(list)
+        self.assumed = [s for s in self.assumed if not any(s.source is p.block.source for p in self.passages[-1:])]
+        self._renew_assumptions()
+        for statement in self.assumed:
+            self.add(statement)
+
+    def _renew_assumptions(self) -> None:
+        """What is assumed before the first heading holds throughout; the rest ends with its section."""
+        self.assumed = [statement for statement in self.assumed if statement.section == 0]
+        for statement in self.assumed:
+            declare(self.declarations, statement, assumed=True)
 
     def _paragraph(self, place: int) -> list[Passage]:
         """The run of prose and inline formulas from `place`, as far as a blank line."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from derive.context.domains import (
     COUNT,
@@ -23,7 +24,7 @@ from derive.context.kinds import Kind, infer_kinds
 from derive.context.notation import INDEX_LETTERS
 from derive.context.shapes import Dim, ShapeError, Shapes
 from derive.expression.names import is_bold, letter, plain
-from derive.expression.tree import Key, Node, Op, split_arguments
+from derive.expression.tree import COUNTER, Key, Node, Op, is_indexed, split_arguments
 
 _RANDOM_LETTERS = frozenset({"X", "Y", "Z", r"\varepsilon", r"\epsilon"})
 _COEFFICIENTS = frozenset({*"abcABC", r"\alpha", r"\beta", r"\mu", r"\sigma", r"\lambda"})
@@ -66,7 +67,8 @@ class Setting:
         self.trees = [*sides, *extras]
         self.free = frozenset[Node]().union(*(tree.free for tree in self.trees))
         self.predicates = [p for p in declarations.predicates if p.free <= self.free]
-        self.ops = {node.op for tree in self.trees for node in tree.walk() if node.args}
+        self.ops = frozenset[object]().union(*(tree.marks for tree in self.trees))
+        self.slots: dict[int, Any] = {}  # for evaluators, which share what they learn of each symbol
         self._domains: dict[Family, Domain] = {}
         self._hinted: dict[Family, Domain] = {}
         for found, domain in hints([*companions, *self.trees]):
@@ -74,7 +76,7 @@ class Setting:
         self.random = self._find_random(companions) if self.is_probabilistic else set()
         self.shapes = self._find_shapes(sides, companions, extras)
         for member in sorted(self.free, key=repr):
-            if self.domain(family(member)).kind == "size" and None not in member.key:
+            if self.domain(family(member)).kind == "size" and not is_indexed(member.key):
                 self.shapes.sized(member)
 
     @cached_property
@@ -84,6 +86,11 @@ class Setting:
     @cached_property
     def _has_arrays(self) -> bool:
         return Op.TRANSPOSE in self.ops or Op.BARS in self.ops or any(is_bold(s.name) for s in self.free)
+
+    @cached_property
+    def subjects(self) -> set[Node]:
+        """The symbols that stand alone as the variable of a density."""
+        return {n.args[1] for tree in self.trees for n in tree.walk() if n.op is Op.PROBABILITY}
 
     @cached_property
     def invertible(self) -> set[str]:
@@ -107,7 +114,7 @@ class Setting:
         """Whether the sides could agree at a few points by luck."""
         if self.ops & _PIECEWISE or self.has_events:
             return True
-        return any(n.op is Op.FUNCTION and n.name in _JUMPS for t in self.trees for n in t.walk())
+        return Op.FUNCTION in self.ops and any(n.op is Op.FUNCTION and n.name in _JUMPS for t in self.trees for n in t.walk())
 
     def domain(self, found: Family) -> Domain:
         if found not in self._domains:
@@ -115,7 +122,8 @@ class Setting:
         return self._domains[found]
 
     def _find_domain(self, found: Family) -> Domain:
-        domain = SIZE if self._is_length(found) else conventional(found)
+        whole = tuple(part for part in found if part != COUNTER)
+        domain = self.domain(whole) if whole != found else SIZE if self._is_length(found) else conventional(found)
         hinted = self._hinted.get(found)
         if hinted is not None and hinted.kind == "index":
             return INDEX if found[0] in INDEX_LETTERS or domain is not SIZE else self._index_or_size(found)
@@ -123,6 +131,8 @@ class Setting:
         declared = self.declarations.domains.get(found)
         for other in (used, declared, hinted):
             domain = domain if other is None else domain.meet(other)
+        if declared and declared.values:
+            return declared
         if domain.kind == "integer" and found[0] in INDEX_LETTERS and domain == COUNT and not hinted:
             return INDEX
         return domain

@@ -9,7 +9,7 @@ from derive.context.densities import LAWS
 from derive.context.domains import Domain, Family, family_of
 from derive.context.kinds import Kind, key_of
 from derive.expression.names import bold, plain
-from derive.expression.tree import ABSENT, ONE, ZERO, Key, Node, Op, integer_value, split_arguments, symbol
+from derive.expression.tree import ABSENT, ONE, ZERO, Key, Node, Op, integer_value, is_indexed, split_arguments, symbol
 from derive.tex.printer import to_tex
 
 
@@ -135,6 +135,11 @@ class Shapes:
     def firm(self, node: Node) -> Shape:
         return self.of(node) or SCALAR
 
+    def variables(self, node: Node) -> list[Shape]:
+        """The shapes of a list of variables, which need not have one length."""
+        parts = node.args if node.op is Op.TUPLE else (node,)
+        return [self.firm(part) for part in parts]
+
     def _scalar(self, node: Node) -> Shape:
         for arg in node.args:
             self.of(arg)
@@ -156,11 +161,14 @@ class Shapes:
         kind = self.kinds.get(key, Kind.SCALAR)
         if kind is Kind.SCALAR:
             return SCALAR
+        for twin in ((plain(key[0]), *key[1:]), (bold(key[0]), *key[1:])):
+            if twin in self.symbols and self.kinds.get(twin) is kind:
+                return self.symbols[twin]  # authors drop the bold
         rows, columns = self.declared.get(key, (ABSENT, ABSENT))
         if kind is not Kind.MATRIX:
             length = self.sized(columns if rows == ONE else rows) or self.fresh()
             return (length, None) if kind is Kind.COLUMN else (None, length)
-        is_square = self.domain(family_of(key)).kind in ("definite", "symmetric", "diagonal")
+        is_square = self.domain(family_of(key)).kind in ("definite", "symmetric", "diagonal", "orthogonal")
         if is_square and is_off_diagonal(key):
             first, second = ((key[0], label, label) for label in key[1:])
             for block in (first, second):
@@ -305,8 +313,8 @@ class Shapes:
             self.range_of(index.name)
 
     def _integral(self, node: Node) -> Shape | None:
-        self.integrated += [dim for dim in self.firm(node.args[1]) if dim]
-        return self._first(node)
+        self.integrated += [dim for shape in self.variables(node.args[1]) for dim in shape if dim]
+        return [self.of(arg) for arg in (node.args[0], *node.args[2:])][0]
 
     def _at(self, node: Node) -> Shape | None:
         self.same([self.of(arg) for arg in node.args[1:]], node)
@@ -324,7 +332,7 @@ class Shapes:
         return (shape[1], shape[0]) if node.name == "row" else shape
 
     def _extremum(self, node: Node) -> Shape:
-        body, variable, _ = (self.firm(arg) for arg in node.args)
+        body, variable = self.firm(node.args[0]), self.variables(node.args[1])[0]
         return variable if node.name.startswith("arg") else body
 
     def _part(self, item: Node, axis: int) -> Part:
@@ -401,10 +409,13 @@ class Shapes:
             self._law(right, left)
         elif node.name == "=":
             self.equate(left, right)
-        return self._scalar(node)
+        self.variables(left)
+        self.variables(right)
+        return SCALAR
 
     def _moment(self, node: Node) -> Shape | None:
-        self._scalar(node)
+        for arg in node.args:
+            self.variables(arg) if arg is node.args[0] else self.of(arg)
         operands = split_arguments(node.args[1:])[0]
         if node.name == "E" or not operands:
             return self.of(node.args[1])
@@ -443,7 +454,7 @@ def _rank(dim: Dim) -> int:
 
 def is_off_diagonal(key: Key) -> bool:
     """Whether a key is that of a block such as Sigma_ab."""
-    return len(key) == 3 and None not in key and key[1] != key[2]
+    return len(key) == 3 and not is_indexed(key) and key[1] != key[2]
 
 
 def is_stacked(items: Node) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from derive.context.notation import Notation, bracket_of
 from derive.context.resolve import Resolver
@@ -109,6 +110,15 @@ def read_passages(document: Document, assume: tuple[str, ...] = ()) -> list[Pass
     """Every block, with each formula read in the light of how the whole document uses its letters."""
     blocks = [*map(_assumption, assume), *document.blocks]
     passages = [_passage(block) for block in blocks]
+    resets = [n for n, block in enumerate(blocks) if isinstance(block, Directive) and block.verb == "reset"]
+    for start, end in pairwise([0, *resets, len(blocks)]):
+        _resolve(passages[start:end])
+    _connect(passages)
+    return passages
+
+
+def _resolve(passages: list[Passage]) -> None:
+    blocks = [passage.block for passage in passages]
     statements = [statement for passage in passages for statement in passage.statements]
     local = [Notation.of(side.tree for side in s.all_sides()) for s in statements]
     whole = Notation(words=" ".join(b.text.lower() for b in blocks if isinstance(b, Prose)))
@@ -121,8 +131,6 @@ def read_passages(document: Document, assume: tuple[str, ...] = ()) -> list[Pass
         laws = {id(s) for s, sign in zip(statement.sides[1:], statement.signs, strict=True) if sign.text == r"\sim"}
         for side in statement.all_sides():
             side.resolve(whole, notation, is_law=id(side) in laws)
-    _connect(passages)
-    return passages
 
 
 def _assumption(tex: str) -> Directive:
@@ -170,7 +178,7 @@ def _note_definitions(statement: Statement, notation: Notation) -> None:
         head, bracket = first.args
         if head.op is Op.SYMBOL and bracket_of(bracket) is bracket:
             if all(arg.op in (Op.SYMBOL, Op.SEPARATOR) for arg in bracket.args):
-                notation.defined.add(head.name)
+                notation.defined.add((head.name, sum(a.op is Op.SYMBOL for a in bracket.args)))
     last = statement.sides[-1].tree
     is_constant = last.op is Op.NUMBER or last.has(Op.LIMIT) or not (last.free - {first})
     if first.op is Op.SYMBOL and not first.args and first.name in ("e", r"\pi", "I"):

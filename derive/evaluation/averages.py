@@ -149,6 +149,7 @@ class _Sample:
         self.roots = 0  # laws that depend on no other variable, which are taken to be independent
         self.weights: Value = 1
         self._found = 0
+        self._pending: list[Family] = []
 
     def discover(self, body: Callable[[], Value]) -> dict[Slot, Node]:
         """The random variables that `body` reads."""
@@ -176,7 +177,8 @@ class _Sample:
                 self._found += 1
                 self.include((name, (*index, place), False), variable)
             return
-        slot = (name, index[: len(variable.args)], is_array or len(index) > len(variable.args))
+        if not is_array and any(evaluate.shape(variable)):  # an entry of a vector with the law
+            slot = (name, index[: -sum(map(bool, evaluate.shape(variable)))], True)
         if slot in self.lawful:
             return
         scripts = (s.args[0] if s.op is Op.UPPER else s for s in variable.args)
@@ -186,11 +188,15 @@ class _Sample:
             with evaluate.binding(indices):
                 return [as_column(evaluate.number(evaluate(p))) for p in density.args[1:]]
 
+        if family(symbol) in self._pending:
+            raise NotEvaluable("two laws depend on each other")
+        self._pending.append(family(symbol))
         parents = self.discover(parameters)
         for parent, parent_symbol in parents.items():
             if family(parent_symbol) not in self.laws or parent == slot:
                 raise NotEvaluable("a law depends on a random variable that has none")
             self.include(parent, parent_symbol)
+        self._pending.pop()
         self.roots += not parents
         lengths = evaluate.lengths(evaluate.shape(variable))
         few = self.is_polynomial or self._found > 2

@@ -23,7 +23,7 @@ from derive.evaluation.values import (
     joined,
 )
 from derive.expression.names import plain
-from derive.expression.tree import Node, Op
+from derive.expression.tree import Node, Op, is_indexed
 from numeric.arithmetic import FLOAT64, Arithmetic
 
 MAX_WORK = 100_000  # operations on one value; an operation on a long array counts for several
@@ -144,9 +144,14 @@ class Evaluator:
         return self.model.length(shape[0]), self.model.length(shape[1])
 
     def slot(self, node: Node) -> Slot:
-        if node.op is not Op.SYMBOL:
-            raise NotEvaluable("a variable is not a plain symbol")
-        return plain(node.name), self.index(node) if node.args else (), self.shape(node) != SCALAR
+        slot = self.setting.slots.get(id(node))
+        if slot is None:
+            if node.op is not Op.SYMBOL:
+                raise NotEvaluable("a variable is not a plain symbol")
+            index = None if is_indexed(node.key) else self.index(node)
+            slot = self.setting.slots[id(node)] = (plain(node.name), index, self.shape(node) != SCALAR), node
+        found = slot[0]
+        return found if found[1] is not None else (found[0], self.index(node), found[2])
 
     @contextmanager
     def binding(self, values: Mapping[Slot, Value], points: int = 0) -> Iterator[None]:
@@ -171,7 +176,7 @@ class Evaluator:
         if slot in self.bound:
             return self.bound[slot]
         name, index, is_array = slot
-        if (index or is_array) and any(other[0] == name for other in self.bound):
+        if self.bound and (index or is_array) and name in [other[0] for other in self.bound]:
             return self._from_bound(slot, node)
         if slot not in self.drawn:
             self.symbols[slot] = node

@@ -16,7 +16,7 @@ from derive.context.domains import Domain, Family, family, family_of
 from derive.context.setting import Setting
 from derive.context.shapes import Dim, Length
 from derive.evaluation.values import Index, NotEvaluable, Value
-from derive.expression.tree import Key, Node, Op, integer_value
+from derive.expression.tree import Key, Node, Op, integer_value, is_indexed
 
 Draw = tuple[str, Index]
 _MASK = 2**64 - 1
@@ -73,7 +73,9 @@ class Model:
         pool = (2, 3, 2, 4) if self.style.scale == "simple" else _LENGTHS[seed % len(_LENGTHS)]
         # Named sizes come first, so that they differ from each other.
         roots.sort(key=lambda dim: not dim.size)
-        counts = [dim for dim in roots if dim.size.name in _COUNTS and dim not in small]
+        oblong = [(a.root, b.root) for a, b in shapes.symbols.values() if a and b and a.root is not b.root]
+        tall = {rows for rows, _ in oblong} - {columns for _, columns in oblong}
+        counts = [d for d in roots if (d.size.name in _COUNTS or (d in tall and seed > 2)) and d not in small]
         others = [dim for dim in roots if dim not in counts]
         for place, dim in enumerate(others):
             length = 2 + (place + seed) % 2 if dim in small else pool[place % len(pool)]
@@ -81,7 +83,8 @@ class Model:
         # More data than dimensions, or a Gram matrix would have no inverse.
         longest = max((self.lengths[dim] for dim in others[:3]), default=2 + seed % 2)
         for place, dim in enumerate(counts):
-            self.lengths.setdefault(dim, min(longest, 4) + 1 + (place + seed * (len(counts) > 1)) % 2)
+            extra = 3 * (dim in tall and seed > 2) + (place + seed * (len(counts) > 1)) % 2
+            self.lengths.setdefault(dim, min(longest, 4) + 1 + extra)
 
     def length(self, dim: Length) -> int:
         if dim is None:
@@ -122,7 +125,7 @@ class Model:
         found = family_of(node.key)
         domain = self.setting.domain(found)
         if domain.kind == "size":
-            if node in self.setting.shapes.sizes and None not in node.key:
+            if node in self.setting.shapes.sizes and not is_indexed(node.key):
                 return self.length(self.setting.shapes.sizes[node])
             return 2 + int(3 * self.uniform((), name, index))
         if domain.kind == "index":

@@ -140,6 +140,10 @@ def _valued(evaluate: Evaluator, item: Node) -> list[Point]:
     symbols = sorted(item.free, key=repr)
     if len(symbols) == 1 and item.op is Op.POW:
         return _valued(evaluate, symbols[0])
+    # p(x - c) is the density of x, taken elsewhere.
+    subjects = [s for s in symbols if s in evaluate.setting.subjects]
+    if len(subjects) == 1:
+        return [Point(variable_of(evaluate.slot(subjects[0])), evaluate(item), subjects[0])]
     raise _PositionalArguments
 
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from derive.context.domains import family
 from derive.context.notation import INDEX_LETTERS
-from derive.evaluation.measures import atoms, enumerated
+from derive.evaluation.measures import atoms, counting, enumerated, weighted_sum
 from derive.evaluation.values import NotEvaluable, Slot, Value, product
-from derive.expression.names import is_capital, letter
+from derive.expression.names import is_capital
 from derive.expression.tree import INFINITY, Node, Op
 from numeric.calculus import series_sum
 
@@ -104,7 +104,7 @@ def _elements(evaluate: Evaluator, variable: Node, collection: Node) -> Sequence
         return items(evaluate, collection.args)
     if collection.op not in (Op.SYMBOL, Op.CALL):
         raise NotEvaluable("a sum runs over a set that is not understood")
-    if collection.op is Op.SYMBOL and not collection.args and _is_whole(variable, collection):
+    if collection.op is Op.SYMBOL and not collection.args and _is_whole(evaluate, variable, collection):
         return enumerated(evaluate, variable)
     identity = _identity(evaluate, collection)
     count = _count(evaluate, identity)
@@ -114,10 +114,14 @@ def _elements(evaluate: Evaluator, variable: Node, collection: Node) -> Sequence
     return atoms(evaluate, variable, count, identity)
 
 
-def _is_whole(variable: Node, collection: Node) -> bool:
-    """Whether a set is that of all the values of a variable, as a script X is for x."""
-    name = letter(collection.name).removeprefix(r"\mathcal{").removesuffix("}")
-    return name.lower() == letter(variable.name).lower() or name in (r"\Omega", r"\Theta")
+def _is_whole(evaluate: Evaluator, variable: Node, collection: Node) -> bool:
+    """Whether a set may stand for all the values of a variable: no other range is given for it."""
+    key = ("whole", variable, collection)
+    if key not in evaluate.memo:
+        sums = (n for tree in evaluate.setting.trees for n in tree.walk() if n.op is Op.SUM)
+        ranges = {n.args[2:] for n in sums if n.args[1] == variable and any(n.args[2:])}
+        evaluate.memo[key] = len(ranges) <= 1 and variable.name not in INDEX_LETTERS
+    return bool(evaluate.memo[key])
 
 
 def _identity(evaluate: Evaluator, collection: Node) -> object:
@@ -144,7 +148,21 @@ def set_size(evaluate: Evaluator, collection: Node) -> int | None:
     return None
 
 
+def _over_values(evaluate: Evaluator, variables: list[tuple[Slot, Node]], body: Node) -> Value:
+    """A sum over many variables at once, each along an axis of its own."""
+    if not variables:
+        evaluate.charge(body.size)
+        return evaluate(body)
+    slot, variable = variables[0]
+    nodes, weights = counting(evaluate, enumerated(evaluate, variable))
+    with evaluate.binding({slot: nodes}, len(nodes)):
+        return weighted_sum(evaluate, weights, _over_values(evaluate, variables[1:], body))
+
+
 def _sum(evaluate: Evaluator, node: Node) -> Value:
+    body, index, low, high, condition = node.args
+    if not (low or high or condition) and index.op is not Op.SYMBOL:
+        return _over_values(evaluate, members(evaluate, index), body)
     terms = each(evaluate, node, evaluate)
     if evaluate.mode.exact and node.args[3] == INFINITY:
         evaluate.approximate = True

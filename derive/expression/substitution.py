@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 from derive.expression.names import decorate, is_bold, plain
-from derive.expression.tree import CALLS, RANGED, Node, Op
+from derive.expression.tree import CALLS, RANGED, ZERO, Node, Op
 
 
 def substitute(tree: Node, values: Mapping[Node, Node]) -> Node:
     """`tree` with each free symbol in `values` replaced; `x_i` follows the `x` that it is part of."""
-    values = {old: new for old, new in values.items() if old != new}
-    return _substitute(tree, values) if values else tree
+    return tree if all(old == new for old, new in values.items()) else _substitute(tree, values)
 
 
 def _substitute(tree: Node, values: Mapping[Node, Node]) -> Node:
@@ -38,7 +37,7 @@ def _substitute_symbol(tree: Node, values: Mapping[Node, Node]) -> Node:
     new = tree.map(lambda script: _substitute(script, values))
     for whole, value in values.items():
         indices = entry_indices(tree, whole)
-        if indices:
+        if indices and value != whole:
             indices = new.args[-len(indices) :]
             if value.op is not Op.SYMBOL:
                 return Node(Op.ENTRY, (value, *indices), span=tree.span)
@@ -55,7 +54,7 @@ def entry_indices(part: Node, whole: Node) -> tuple[Node, ...]:
     if whole.op is not Op.SYMBOL or part.args[:count] != whole.args:
         return ()
     extra = part.args[count:]
-    return () if any(s.op in (Op.LABEL, Op.UPPER, Op.SLICE) for s in extra) else extra
+    return () if any(s.op in (Op.LABEL, Op.UPPER, Op.SLICE) or s == ZERO for s in extra) else extra
 
 
 def _substitute_under(tree: Node, values: Mapping[Node, Node]) -> Node:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
+from operator import is_
 from typing import Any
+
+from derive.expression.names import plain
 
 Span = tuple[int, int]
 
@@ -66,7 +69,7 @@ CALLS = frozenset({Op.CALL, Op.PROBABILITY})
 class Node:
     """An immutable node. Equality and hash leave out `span`, its place in the source."""
 
-    __slots__ = ("_free", "_hash", "_key", "args", "name", "op", "size", "span")
+    __slots__ = ("_free", "_hash", "_key", "_marks", "args", "name", "op", "size", "span")
 
     def __init__(
         self, op: Op, args: tuple[Node, ...] = (), name: str = "", span: Span | None = None
@@ -83,6 +86,7 @@ class Node:
         self._hash: int = mixed
         self._free: frozenset[Node] | None = None
         self._key: Key | None = None
+        self._marks: frozenset[object] | None = None
 
     def __hash__(self) -> int:
         return self._hash
@@ -107,7 +111,7 @@ class Node:
 
     def with_args(self, args: Iterable[Node]) -> Node:
         new = tuple(args)
-        if len(new) == len(self.args) and all(a is b for a, b in zip(new, self.args, strict=True)):
+        if len(new) == len(self.args) and all(map(is_, new, self.args)):
             return self
         return Node(self.op, new, self.name, self.span)
 
@@ -128,14 +132,21 @@ class Node:
                 stack.extend(node.args[::-1])
 
     def has(self, *ops: Op) -> bool:
-        return any(node.op in ops for node in self.walk())
+        return not self.marks.isdisjoint(ops)
+
+    @property
+    def marks(self) -> frozenset[object]:
+        """The kinds of node in this tree and the plain names of its symbols: a quick filter."""
+        if self._marks is None:
+            own = (self.op, plain(self.name)) if self.op is Op.SYMBOL else (self.op,)
+            self._marks = frozenset(own).union(*[arg.marks for arg in self.args])
+        return self._marks
 
     @property
     def key(self) -> Key:
-        """What the members of a symbol's family share: its name and labels, with None an index."""
+        """What the members of a symbol's family share: name, labels, and None or COUNTER for indices."""
         if self._key is None:
-            scripts = (arg.args[0] if arg.op is Op.UPPER else arg for arg in self.args)
-            self._key = (self.name, *(s.name if s.op is Op.LABEL else None for s in scripts))
+            self._key = (self.name, *map(_key_part, self.args))
         return self._key
 
     @property
@@ -173,6 +184,18 @@ class Node:
 
 
 Key = tuple[str, *tuple[str | None, ...]]
+
+COUNTER = "^"  # in a key, an index above: the iterate x^{(t)} is no entry of x
+
+
+def _key_part(script: Node) -> str | None:
+    inner = script.args[0] if script.op is Op.UPPER else script
+    return inner.name if inner.op is Op.LABEL else COUNTER if inner is not script else None
+
+
+def is_indexed(key: Key) -> bool:
+    return None in key or COUNTER in key
+
 
 ABSENT = Node(Op.ABSENT)
 INFINITY = Node(Op.CONSTANT, name="inf")

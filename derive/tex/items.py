@@ -139,7 +139,10 @@ class _Reader:
         text = words.SPELLINGS.get(token.text, token.text)
         if text == "{":
             inner = self.sequence(font)
-            items.append(Item("{", token.start, self.end(), items=inner))
+            if len(inner) == 1 and inner[0].font in ("bb", "word") and inner[0].items is None:
+                self.splice(token, inner, items)  # macros wrap an operator's name in braces
+            else:
+                items.append(Item("{", token.start, self.end(), items=inner))
         elif text[0] != "\\" or not self.command(text, token, font, items):
             if items and (items[-1].text, text) in _PAIRS and not items[-1].font:
                 items[-1].text, items[-1].end = _PAIRS[items[-1].text, text], token.end
@@ -267,6 +270,8 @@ def _words_in(run: list[Item]) -> list[Item]:
             return run
         font = "text" if text in words.CONNECTIVES else "word"
         return [Item(text, run[0].start, run[-1].end, font)]
+    if run[0].font == "cal" and len(text) > 2 and text[1:].islower():
+        return [Item(text, run[0].start, run[-1].end, "word")]
     if run[0].font not in ("", "bold"):
         return run
     for word in words.BARE_WORDS:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.expression.tree import (
@@ -223,6 +224,8 @@ def _ranged(parser: Parser, op: Op) -> Node:
     lower, upper = parser.scripts()
     if lower and lower.items:
         lower = Item("{", 0, 0, items=[Item(",", 0, 0) if i.text == "\\\\" else i for i in lower.items])
+    if lower and upper:  # bold that spilled over from around the sum
+        lower, upper = _unbolded(lower), _unbolded(upper)
     ranges = _ranges(parser.read(lower), parser.read(upper))
     body = _body(parser, *(index for index, *_ in ranges))
     outside: list[Node] = []
@@ -235,6 +238,11 @@ def _ranged(parser: Parser, op: Op) -> Node:
     for index, low, high, condition in reversed(ranges):
         body = Node(op, (body, index, low, high, condition), span=body.span)
     return Node(Op.MUL, (body, *outside), "times") if outside else body
+
+
+def _unbolded(item: Item) -> Item:
+    inner = None if item.items is None else [_unbolded(part) for part in item.items]
+    return replace(item, font="" if item.font == "bold" else item.font, items=inner)
 
 
 def _factors(product: Node) -> list[Node]:
@@ -319,6 +327,9 @@ def _differential(parser: Parser) -> Node:
 
 def _integral(parser: Parser, count: int) -> Node:
     low, high = (parser.read(script) for script in parser.scripts())
+    inner = parser.inside(parser.peek()) if parser.peek().is_brace else None
+    if inner and any(starts_differential(inner, ahead) for ahead in range(1, len(inner.items))):
+        parser.items[parser.position : parser.position + 1] = inner.items
     if starts_differential(parser):
         variables, body = [_differential(parser)], ONE
         if not parser.at_term_end() and parser.peek().text not in _INTEGRALS:
@@ -353,6 +364,8 @@ def evaluation_bar(parser: Parser, body: Node) -> Node:
 def derivative(parser: Parser) -> Node | None:
     r"""After `\frac`: a derivative in Leibniz's notation, if that is what follows."""
     top, bottom = parser.inside(parser.peek()), parser.inside(parser.peek(1))
+    if top.peek().text == r"\partial" and bottom.items and not _is_d(bottom.peek()) and top.peek(1).text != "^":
+        bottom.items.insert(0, top.peek())  # the second \partial was left out
     if not (_is_d(top.peek()) and _is_d(bottom.peek())) or len(bottom.items) < 2:
         return None
     if bottom.peek(1).text in ("+", "-", "_"):
@@ -365,7 +378,7 @@ def derivative(parser: Parser) -> Node | None:
         if not _is_d(bottom.take()):
             raise ParseError("the variable of a derivative is not understood")
         bottom.scripts()
-        variables.append(bottom.factor())
+        variables.append(multiply(*bottom.tight_factors()))
     if order is None or order > 4:
         raise ParseError("derivatives of an order above 4, or of a general one, are not read")
     if order > len(variables) and variables[-1].op is Op.POW:

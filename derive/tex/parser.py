@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from derive.expression.tree import ABSENT, Node, Op, Span, add, hull, multiply, relation
 from derive.tex import vocabulary as words
-from derive.tex.brackets import nest
+from derive.tex.brackets import closes, nest, opens
 from derive.tex.items import Item, ParseError, read_items
 from derive.tex.operands import operand
 from derive.tex.operators import evaluation_bar, starts_differential, starts_operator
@@ -25,6 +25,7 @@ _ENDS_TERM = frozenset({"+", "-", ",", ";", ":", r"\pm", r"\mp", r"\setminus", *
 _ENDS_TERM |= words.RELATIONS
 _BRACES = frozenset({r"\underbrace", r"\overbrace"})
 _LAYOUT = ("&", "\\\\", r"\quad")
+UNBALANCED = "a bracket too many or too few at the end"
 BRACE_LABEL = "label of a brace"
 _END = Item("", 0, 0)
 
@@ -45,7 +46,16 @@ def parse_items(items: list[Item], choices: Choices | None = None) -> Node:
     """The tree of one side of a relation."""
     if not items:
         raise ParseError("a side is empty")
-    return Parser(items, choices or Choices()).whole()
+    choices = choices or Choices()
+    surplus = sum(opens(item) - closes(item) for item in items)
+    last = items[-1]
+    if surplus == -1 and closes(last):
+        items = items[:-1]
+        choices.met.add(UNBALANCED)
+    elif surplus == 1 and not any(item.font == "environment" for item in items) and closes(last):
+        items = [*items, Item(last.text, last.end, last.end)]
+        choices.met.add(UNBALANCED)
+    return Parser(items, choices).whole()
 
 
 def parse(tex: str) -> Node:

@@ -70,6 +70,8 @@ def limits(parser: Parser, body: Node, lower: Item | None, upper: Item | None) -
 
 
 def _subscripted(parser: Parser, tree: Node, lower: Item) -> Node:
+    if r"\times" in lower.source() and (tree.op is not Op.SYMBOL or names.is_bold(tree.name)) and "mathbb" not in tree.name:
+        return tree  # a reminder of the size
     if tree.op is Op.NORM:
         order = {r"\infty": "inf"}.get(lower.source(), lower.source())
         if order in ("1", "2", "F", "inf"):
@@ -106,6 +108,8 @@ def _indices(parser: Parser, items: list[Item]) -> list[Node]:
     if len(ends := split(items, ":")) == 2:
         return [Node(Op.SLICE, tuple(parser.over(end).whole() for end in ends))]
     tree = parser.over(items).whole()
+    if tree.op is Op.MUL and tree.name == "times":
+        return list(tree.args)
     if tree.op is Op.MUL and all(f.op in (Op.SYMBOL, Op.NUMBER) for f in tree.args):
         return list(tree.args)
     if tree.op in (Op.NEG, Op.TUPLE, Op.RELATION) or tree.has(Op.OPAQUE):

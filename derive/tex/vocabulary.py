@@ -123,7 +123,7 @@ FUNCTIONS = _aliases(
         "arctanh": "arctanh artanh atanh",
         "trace": "tr Tr trace Trace",
         "sign": "sign sgn",
-        "sigmoid": "sigmoid expit logistic inv_logit",
+        "sigmoid": "sigmoid sigm expit logistic inv_logit",
         "vec": "vec",
         "abs": "abs",
         "log1p": "log1p",

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from derive.context.conventions import usual_meaning
 from derive.context.domains import family
 from derive.context.facts import isolate
-from derive.context.rules import head_of, heads_in
+from derive.context.rules import head_of, nodes_by_head
 from derive.context.scope import Scope
 from derive.context.statements import Statement
-from derive.expression.tree import Node, Op, Span, relation
+from derive.expression.tree import Node, Op, Span, add, relation
 from derive.tex import vocabulary as words
 from derive.tex.printer import to_tex
 from derive.verdicts import evidence
@@ -20,25 +20,10 @@ from derive.verdicts.links import Attempt, Link
 from derive.verdicts.readings import Context, quantities
 from derive.verdicts.records import Counterexample, Curves, Repair, Verdict
 from derive.verdicts.repair import Fix, find_fixes
+from derive.verdicts.rulings import Ruling
 from derive.verdicts.splicing import fault_of, splice
 
 _CLAIMING = words.EQUALS | words.ORDERS | {r"\propto", r"\approx"}
-
-
-@dataclass
-class Ruling:
-    """A verdict and its grounds, before it is given a place in a file."""
-
-    verdict: Verdict
-    reason: str
-    attempt: Attempt | None = None
-    link: Link | None = None
-    counterexample: Counterexample | None = None
-    curves: Curves | None = None
-    repairs: tuple[Repair, ...] = ()
-    fault: Span | None = None
-    hint: str | None = None
-    fixes: list[Fix] = field(default_factory=list)
 
 
 def judge_chain(scope: Scope, statement: Statement) -> list[Ruling]:
@@ -46,6 +31,8 @@ def judge_chain(scope: Scope, statement: Statement) -> list[Ruling]:
     for place, ruling in enumerate(rulings):
         if ruling.link and not ruling.verdict.holds and ruling.verdict is not Verdict.WRONG:
             _look_for_slip(statement, rulings, place)
+    for place in range(len(rulings) - 1):
+        _look_for_broken_row(statement, rulings, place)
     return rulings
 
 
@@ -68,10 +55,10 @@ def _judge_link(scope: Scope, statement: Statement, place: int) -> Ruling:
     if sign.text == r"\approx" and (left.free or right.free):
         return Ruling(Verdict.UNCHECKED, "an approximation has no stated error")
     cited = scope.cited(f"{sign.note} {sign.remark}") or scope.cited(statement.before[-150:])
-    context = Context(scope, statement, cited, ahead=not defines)
+    context = Context(scope, statement, cited, ahead=not defines or left.op is Op.PROBABILITY)
     link = Link(sign.text, left, right, context, sides)
     if defines and not _is_known(link):
-        return Ruling(Verdict.GIVEN, "it defines its left side")
+        return _rule_on(link, link.search(known=False), place, defines=True)
     if opens and (source := _restated(link)):
         return Ruling(Verdict.GIVEN, f"it repeats line {source.line}")
     return _rule_on(link, link.search(thorough=not defines), place, defines=defines)
@@ -96,6 +83,9 @@ def _is_known(link: Link) -> bool:
     rules = link.context.rules_for(head_of(name))
     if any(rule.apply(name, link.context.site) is not name for rule in rules):
         return True
+    inverted = (rule for member in link.right.free for rule in link.context.rules_for(family(member))[:2])
+    if name.op is Op.SYMBOL and any(name in rule.replacement.free for rule in inverted):
+        return True
     return name.op is Op.CALL and (usual_meaning(name) is not None or family(name) in quantities(link.right))
 
 
@@ -104,7 +94,7 @@ def _restated(link: Link) -> Statement | None:
     context, equation = link.context, relation("=", link.left, link.right)
     mirrored = relation("=", link.right, link.left)
     source = None
-    for head in heads_in(link.left) | heads_in(link.right):
+    for head in nodes_by_head((link.left, link.right)):
         for rule in context.rules_for(head):
             if rule.statement and (rule.stated or relation("=", rule.pattern, rule.replacement)) in (equation, mirrored):
                 context.excluded.add(rule)
@@ -115,7 +105,9 @@ def _restated(link: Link) -> Statement | None:
 def _rule_on(link: Link, best: Attempt, place: int, *, defines: bool) -> Ruling:
     statement, outcome = link.context.statement, best.outcome
     if outcome.status is Status.HOLDS:
-        return Ruling(Verdict.CONFIRMED, "it held in every model tried", best)
+        source = best.reading.follows
+        reason = f"it follows from line {source.line}" if source else "it held in every model tried"
+        return Ruling(Verdict.CONFIRMED, reason, best, link)
     stands_alone = place == 0 and not statement.continued
     if outcome.status is Status.CONDITIONAL and not (defines and link.left.op is not Op.MOMENT):
         reason = f"it holds if {_spoken(outcome.assumption)}, which the text does not say"
@@ -180,7 +172,31 @@ def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> N
         _arithmetic(statement, rulings, place)
 
 
+def _look_for_broken_row(statement: Statement, rulings: list[Ruling], place: int) -> None:
+    """Two links that fail because a long sum was carried onto the next row with an equals sign."""
+    first, second = rulings[place : place + 2]
+    if not (first.link and second.link) or any(r.verdict.holds or r.verdict is Verdict.WRONG for r in (first, second)):
+        return
+    upper, lower = second.link.left, second.link.right
+    if upper.op is not Op.ADD or lower.size < 5 or second.link.sign != "=":
+        return
+    joined = Link(first.link.sign, first.link.left, add(upper, lower), first.link.context).search()
+    if not joined.holds:
+        return
+    sign = statement.signs[place + 1].span
+    repair = Repair(sign, "" if to_tex(lower)[0] == "-" else "+", to_tex(add(upper, lower)))
+    reason = "the sides are not equal; this equals sign seems to stand in the middle of a sum"
+    for offset, link in enumerate((first.link, second.link)):
+        failure = link.attempt(link.replay(joined.reading, link.left, link.right))
+        if refutation := refute(failure):
+            rulings[place + offset] = Ruling(Verdict.WRONG, reason, failure, link, *refutation, (repair,), sign)
+
+
 def _may_be_slip(link: Link) -> bool:
+    if not link.attempts:
+        return False
+    if any(attempt.reading.follows for attempt in link.attempts):
+        return True
     if len(link.context.statement.signs) > 1:
         return link.left.size + link.right.size > 6
     if evidence.is_supposed(link.context.statement):
@@ -192,7 +208,7 @@ def _corroboration(rulings: list[Ruling], place: int, fix: Fix) -> tuple[int, At
     """The other link of the edited side, if it fails too and the same edit mends it."""
     other = place + 1 if fix.side else place - 1
     link = rulings[other].link if 0 <= other < len(rulings) else None
-    if link is None or not link.attempts:
+    if link is None or not link.attempts or rulings[other].verdict.holds:
         return None
     pair = (fix.tree, link.right) if fix.side else (link.left, fix.tree)
     if pair[0] == pair[1] and not fix.edit.telling or (not fix.edit.telling and fix.tree in (rulings[place].link.left, rulings[place].link.right)):

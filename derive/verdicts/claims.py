@@ -10,7 +10,7 @@ from derive.expression.substitution import substitute
 from derive.expression.tree import ZERO, Node, Op, add, multiply, negate, split_arguments
 from derive.tex import vocabulary as words
 
-_CONSTANT_LETTERS = frozenset({"C", "c", r"\mathcal{C}"})
+_CONSTANT_LETTERS = frozenset({"C", r"\mathcal{C}"})
 
 
 class Form(Enum):
@@ -49,11 +49,11 @@ def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) 
 
 
 def _is_maximiser(tree: Node) -> bool:
-    return tree.op is Op.EXTREMUM and tree.name.startswith("arg") and bool(tree.args[1])
+    return tree.op is Op.EXTREMUM and tree.name.startswith("arg")
 
 
 def _maximisers(left: Node, right: Node) -> Claim:
-    variable = left.args[1]
+    variable = left.args[1] or right.args[1]
     bodies = []
     for side in (left, right):
         body = side.args[0]
@@ -63,22 +63,24 @@ def _maximisers(left: Node, right: Node) -> Claim:
         bodies.append(body if side.name.endswith("max") else negate(body))
     variables = variable.args if variable.op is Op.TUPLE else (variable,)
     named = frozenset(family(v) for v in variables if v.op is Op.SYMBOL)
+    named |= {(*found, "()") for found in named}  # the variable may be a function
     return Claim(Form.MAXIMISER, bodies[0], bodies[1], (named,))
 
 
 def _without_constant(tree: Node, other: Node) -> Node:
-    def is_constant(part: Node) -> bool:
-        part = part.args[0] if part.op is Op.NEG else part
-        if part.op is Op.SYMBOL and part.name in _CONSTANT_LETTERS and part is tree.args[-1]:
-            return tree.op is Op.ADD and part.name != "c" and part not in other.free
-        return part.op is Op.ANY_CONSTANT
-
-    if tree.op is Op.ADD:
-        terms = [t if t.op is not Op.ADD else _without_constant(t, other) for t in tree.args if not is_constant(t)]
-        return tree if terms == list(tree.args) else add(*terms) if terms else ZERO
-    if tree.op is Op.MUL and is_constant(tree.args[0]):
-        return multiply(*tree.args[1:])
-    return tree
+    """`tree` without the unnamed constants among its terms, or among its factors."""
+    if tree.op not in (Op.ADD, Op.MUL):
+        return tree
+    last = tree.args[-1]
+    is_letter = tree.op is Op.ADD and last.name in _CONSTANT_LETTERS and last not in other.free
+    parts = [
+        _without_constant(part, other) if part.op is tree.op else part
+        for part in tree.args[: -1 if is_letter and last.op is Op.SYMBOL else None]
+        if (part.args[0] if part.op is Op.NEG else part).op is not Op.ANY_CONSTANT
+    ]
+    if parts == list(tree.args):
+        return tree
+    return (add if tree.op is Op.ADD else multiply)(*parts) if parts else ZERO
 
 
 def _interest(subject: Node) -> tuple[frozenset[Family], ...]:

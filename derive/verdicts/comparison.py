@@ -152,7 +152,7 @@ class Trial:
                 held += 1
                 if held >= wanted:
                     break
-            elif style.signs and held and self.reals:
+            elif style.signs and self.reals:
                 negative_failure = style
             else:
                 return Outcome(Status.FAILS, style=style, mode=mode)
@@ -301,13 +301,15 @@ class Trial:
 
     def _same_order(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
         """Objectives that rank all points alike have the same maximiser."""
+        if sample.gap <= sample.tolerance:
+            return True
         others = (self.varied(style, mode, self.claim.interest[0], salt) for salt in range(1, 12))
         samples = [sample, *filter(None, others)]
         if any(np.size(s.left) + np.size(s.right) != 2 for s in samples):
             raise NotEvaluable("an objective is not a scalar")
         lefts, rights = (np.array([getattr(s, side).item() for s in samples]) for side in ("left", "right"))
         if len(set(lefts)) < 2:
-            return None
+            return None if len(set(rights)) < 2 else False
         left_signs, right_signs = (np.sign(np.round((v[:, None] - v) / np.abs(v).max(), 9)) for v in (lefts, rights))
         return bool((left_signs == right_signs).all())
 

@@ -10,10 +10,12 @@ from derive.context.statements import Passage, Statement, read_passages
 from derive.documents.model import Directive, Document, Formula, Problem
 from derive.expression.tree import Span, relation
 from derive.tex.printer import to_tex
-from derive.verdicts.chain import Ruling, judge_chain
+from derive.verdicts.chain import judge_chain
+from derive.verdicts.densities import misnormalised, on_parameters
 from derive.verdicts.records import Judgement, Step, Verdict
+from derive.verdicts.rulings import Ruling
 
-_VERBS = ("assume", "skip", "off", "on")
+_VERBS = ("assume", "skip", "off", "on", "reset")
 _UNKNOWN_COMMAND = re.compile(r"the command (\S+) is not known")
 _RECURSION_LIMIT = 8000  # the deepest nesting that the parser accepts, with room to spare
 
@@ -42,6 +44,7 @@ class _Walk:
         self.directives = [block for block in document.blocks if isinstance(block, Directive)]
         self.steps: list[Step] = []
         self.problems: dict[str, Problem] = {}
+        self.foreseen: dict[Statement, Ruling] = {}  # settled by an earlier line
         self.is_off = False
         self.skips_next = False
 
@@ -64,7 +67,7 @@ class _Walk:
             self._report(directive, directive.start, f"'derive: {directive.verb}' is not known; use {verbs}")
         elif directive.verb == "skip":
             self.skips_next = not self._is_inside_formula(directive)
-        elif directive.verb != "assume":
+        elif directive.verb in ("off", "on"):
             self.is_off = directive.verb == "off"
         for statement in passage.statements:
             for side in statement.sides:
@@ -100,7 +103,14 @@ class _Walk:
             self.skips_next = self.skips_next and not statement.signs
 
     def _rulings(self, statement: Statement) -> list[Ruling]:
-        return judge_chain(self.scope, statement)
+        rulings = judge_chain(self.scope, statement)
+        if rulings and (link := rulings[0].link) and rulings[0].verdict is not Verdict.WRONG:
+            self.foreseen |= on_parameters(link, rulings[0])
+            if rulings[0].verdict is Verdict.GIVEN:
+                rulings[0] = misnormalised(link) or rulings[0]
+        if statement in self.foreseen and rulings[0].verdict is Verdict.GIVEN:
+            rulings[0] = self.foreseen[statement]
+        return rulings
 
     def _record(self, statement: Statement, place: int, ruling: Ruling) -> Step:
         source, sign = statement.source, statement.signs[place]

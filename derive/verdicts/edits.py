@@ -85,7 +85,7 @@ def _around(node: Node, parent: Node | None) -> Iterator[Edit]:
         yield Edit(node, node.args[0], "a sign", 0)
     elif place is Op.ADD or (place in (Op.FUNCTION, Op.POW) and node.op in (Op.MUL, Op.DIV)):
         yield Edit(node, negate(node), "a sign", 0 if place is Op.ADD else 2)
-    if place is Op.PROBABILITY or (place in RANGED and parent and node is not parent.args[0]):
+    if (place is Op.PROBABILITY and node.op is Op.SYMBOL) or (place in RANGED and parent and node is not parent.args[0]):
         return
     is_base = parent is not None and place is Op.POW and node is parent.args[0]
     if node.op in _VALUED or (node.op in (Op.MUL, Op.DIV, Op.NUMBER) and place in (Op.MUL, Op.ADD, Op.DIV)):
@@ -141,10 +141,24 @@ def _parts(node: Node) -> Iterator[Edit]:
         rest = (*node.args[:place], *node.args[place + 1 :])
         what = "an extra term" if node.op is Op.ADD else "an extra factor"
         yield Edit(node, join(*rest), what, 4 if not part.free else 8, telling=not part.free and not part.has(Op.CALL))
+        if node.op is Op.MUL and part.op is Op.ADD:
+            yield from _misplaced_brackets(node, place)
         if node.op is Op.MUL and place:
             split = add(multiply(*node.args[:place]), multiply(*node.args[place:]))
             if part.size > 3:
                 yield Edit(node, split, "a missing plus sign", 6)
+
+
+def _misplaced_brackets(product: Node, place: int) -> Iterator[Edit]:
+    """A factor before a sum that belongs to one of its terms only."""
+    terms = product.args[place].args
+    for outside in range(min(place, 2)):
+        for which in (0, len(terms) - 1):
+            scaled = multiply(product.args[outside], terms[which])
+            factors = list(product.args)
+            factors[place] = add(*terms[:which], scaled, *terms[which + 1 :])
+            del factors[outside]
+            yield Edit(product, multiply(*factors), "a misplaced bracket", 5)
 
 
 def _symbol(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Iterator[Edit]:

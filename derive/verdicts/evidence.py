@@ -13,6 +13,7 @@ from derive.context.rules import Use
 from derive.context.statements import Statement
 from derive.expression.names import letter, plain
 from derive.expression.tree import ZERO, Node, Op
+from derive.tex.parser import UNBALANCED
 from derive.verdicts.links import Link
 from derive.verdicts.repair import Fix
 
@@ -59,6 +60,8 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
     """Whether `fix` is evidence enough, with no word from the neighbouring links."""
     statement, reading, edit = link.context.statement, fix.failure.reading, fix.edit
     whole = edit.old in (link.left, link.right)
+    if any(UNBALANCED in side.choices.met for side in link.sides or ()):
+        return False
     if sets_to_zero(statement) and (whole or edit.what != "a sign"):
         return False
     if not link.right.free and place == len(statement.signs) - 1 and link.left.free and reading.imbalance:
@@ -71,6 +74,8 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
         return False  # what is tested for equality is often 0, 1 or -1, and powers fix those
     if place > 0 or statement.continued:
         return True
+    if reading.follows is not None:
+        return link.left.size + link.right.size >= 6
     if (whole or link.right.size < 8) and any(rule.statement for rule in reading.rules):
         if link.left.op is not Op.MOMENT or whole:
             return False  # the text may have turned a quantity round, or moved on to another case
@@ -87,9 +92,9 @@ def _is_self_contained(link: Link, fix: Fix) -> bool:
     """Whether the sides have the same symbols, and the text has said nothing that could bind them."""
     if link.attempts[0].reading.imbalance or fix.failure is not link.attempts[0]:
         return False
-    if any(attempt.reading.constraints for attempt in link.attempts):
-        return False
-    special = (Op.MOMENT, Op.PROBABILITY, Op.CALL, Op.INTEGRAL, Op.TRANSPOSE, Op.INDICATOR, Op.OPAQUE)
+    special: tuple[Op, ...] = (Op.MOMENT, Op.INDICATOR, Op.OPAQUE)
+    if fix.edit.what == "a missing term" or min(link.left.size, link.right.size) < 10:
+        special += (Op.PROBABILITY, Op.CALL, Op.INTEGRAL, Op.TRANSPOSE)
     if any(side.has(*special) for side in (link.left, link.right)):
         return False
     if any(letter(s.name) != plain(s.name) for s in link.left.free):
@@ -104,5 +109,7 @@ def _restates(link: Link, fix: Fix) -> bool:
         return False
     if any(rule.use in (Use.VALUE, Use.REVERSED) for rule in reading.rules):
         return False
+    if len(reading.rules) > 2 and link.sign == "=" and link.left.op is not Op.MOMENT:
+        return False
     is_computed = not is_name(link.left) or link.left.op in (Op.MOMENT, Op.DERIVATIVE)
-    return link.right.size >= (4 if is_computed else 12)
+    return min(link.right.size, reading.left.size) >= (4 if is_computed else 12)

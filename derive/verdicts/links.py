@@ -46,6 +46,10 @@ class Link:
     def attempt(self, reading: Reading) -> Attempt:
         statement = self.context.statement
         claim = make_claim(self.sign, reading.left, reading.right, statement.sides[0].tree)
+        is_loosened = claim.form is not make_claim(self.sign, self.left, self.right).form
+        if is_loosened and claim.form is not Form.MAXIMISER and not _is_normalised(self.right):
+            reason = "what is known of its left side leaves a constant open"
+            return Attempt(reading, Outcome(Status.UNDECIDED, reason))
         companions = [tree for tree in statement.trees if tree not in (self.left, self.right)]
         self.purse.left -= 6 * (reading.left.size + reading.right.size)
         try:
@@ -63,11 +67,14 @@ class Link:
                 return Attempt(reading, other, offset)
         return Attempt(reading, outcome, trial)
 
-    def search(self, *, thorough: bool = True) -> Attempt:
+    def search(self, *, thorough: bool = True, known: bool = True) -> Attempt:
         """The attempt that holds, or else the one that says most about why none does."""
         seen = set()
-        for reading in self._readings(thorough=thorough):
+        for reading in self._readings(thorough=thorough) if known else self.context.following(Reading(self.left, self.right)):
             key = (reading.left, reading.right, reading.constraints)
+            is_futile = self.sign == "=" and reading.rules and not reading.constraints and reading.is_hopeless
+            if is_futile and not reading.left.has(Op.EXTREMUM):
+                continue
             if key not in seen:
                 seen.add(key)
                 self.attempts.append(self.attempt(reading))
@@ -80,6 +87,8 @@ class Link:
     @property
     def best(self) -> Attempt:
         order = [Status.HOLDS, Status.CONDITIONAL, Status.FAILS, Status.UNDECIDED]
+        if not self.attempts:
+            return Attempt(Reading(self.left, self.right), Outcome(Status.UNDECIDED))
         base = self.attempts[0]
         usable = [a for a in self.attempts if a.outcome.status in order[:2] or a is base]
         return min(usable, key=lambda attempt: order.index(attempt.outcome.status))
@@ -90,7 +99,9 @@ class Link:
         flips = list(self._flips())
         yield from flips
         yield from self.context.readings(start)
-        if self.sign == r"\propto" and (bayes := self.context.by_bayes(start)):
+        if self.left is self.context.statement.sides[0].tree and self.sign == "=":
+            yield from self.context.following(start)
+        if (self.sign == r"\propto" or _is_normalised(self.right)) and (bayes := self.context.by_bayes(start)):
             yield bayes
             yield from self.context.readings(bayes)
         if thorough:
@@ -122,6 +133,11 @@ class Link:
         for rule in reading.rules:
             left, right = (rule.apply(side, self.context.site) for side in (left, right))
         return replace(reading, left=left, right=right)
+
+
+def _is_normalised(tree: Node) -> bool:
+    """Whether a tree is a product of named densities, which leaves no constant to get wrong."""
+    return all(part.op is Op.DENSITY for part in (tree.args if tree.op is Op.MUL else (tree,)))
 
 
 def _has_logarithm(tree: Node) -> bool:

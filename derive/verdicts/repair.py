@@ -13,7 +13,7 @@ import numpy as np
 from derive.context.domains import family
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model
-from derive.evaluation.values import NotEvaluable
+from derive.evaluation.values import NotEvaluable, Value
 from derive.expression.substitution import replace
 from derive.expression.tree import CALLS, Node, Op, add, divide, multiply, negate, number, power
 from derive.verdicts.claims import Form, make_claim
@@ -82,7 +82,7 @@ class _Search:
         for rank, side, edit in candidates:
             if self.link.purse.left < 0 or rank > limit:
                 return
-            self.link.purse.left -= self.trees[side].size * (1 + len(failure.reading.rules))
+            self.link.purse.left -= 10 * (1 + len(failure.reading.rules))
             tree = replace(self.trees[side], edit.old, edit.new)
             pair = (tree, self.trees[1]) if side == 0 else (self.trees[0], tree)
             reading = self.link.replay(failure.reading, *pair)
@@ -96,6 +96,17 @@ class _Search:
             return screen.passes(self.link, left, right)
         except NotEvaluable:
             return False
+
+
+class _Remembering(Evaluator):
+    """An edit leaves most of a tree as it was, so the values of its other parts are kept."""
+
+    def __call__(self, tree: Node) -> Value:
+        if self.bound or self.watched or tree.size < 3:
+            return super().__call__(tree)
+        if id(tree) not in self.memo:
+            self.memo[id(tree)] = super().__call__(tree), tree
+        return self.memo[id(tree)][0]
 
 
 class _Screen:
@@ -113,7 +124,7 @@ class _Screen:
         try:
             for style in itertools.islice(trial.styles(mode), 8):
                 if trial.holds_at(style, mode) is False:
-                    return cls(trial, Evaluator(Model(trial.setting, style), mode=mode, purse=trial.purse))
+                    return cls(trial, _Remembering(Model(trial.setting, style), mode=mode, purse=trial.purse))
         except NotEvaluable:
             pass
         return None

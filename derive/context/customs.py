@@ -1,0 +1,79 @@
+"""What a symbol stands for by custom, going by what else a step mentions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.context.ellipses import column
+from derive.expression.names import is_bold, is_capital, letter, plain
+from derive.expression.tree import ABSENT, ONE, Node, Op, divide, function, symbol
+
+Summed = tuple[Node, tuple[Node, ...]]  # an indexed symbol, and the sums that run over it
+_MOMENT_LETTERS = {r"\mu": "E", r"\sigma": "sd", r"\Sigma": "cov"}
+
+
+def summed(trees: Sequence[Node]) -> list[Summed]:
+    found: list[Summed] = []
+
+    def visit(tree: Node, sums: tuple[Node, ...]) -> None:
+        if tree.op is Op.SYMBOL:
+            if own := tuple(s for s in sums if s.args[1] in tree.args):
+                found.append((tree, own))
+        elif sums or tree.has(Op.SUM, Op.PRODUCT):
+            for arg in tree.args:
+                visit(arg, (*sums, tree) if tree.op in (Op.SUM, Op.PRODUCT) else sums)
+
+    for tree in trees:
+        visit(tree, ())
+    return found
+
+
+def over(op: Op, body: Node, ranged: Node) -> Node:
+    """`body` over the range of another sum."""
+    return Node(op, (body, *ranged.args[1:]))
+
+
+def customary_values(name: Node, trees: Sequence[Node], members: Sequence[Summed]) -> Iterator[Node]:
+    if plain(name.name).startswith(r"\bar{"):
+        yield from _sample_mean(name, members)
+    elif name.name in ("n", "N") and not name.args:
+        sizes = (over(Op.SUM, m, sums[0]) for m, sums in members if m.name == name.name and len(m.args) == 1)
+        yield from list(sizes)[:1]
+    elif is_capital(name.name) and not name.args:
+        yield from _matrices(name, members)
+    if plain(name.name) in _MOMENT_LETTERS and len(name.args) <= 1:
+        yield from _moment(name, trees)
+
+
+def _sample_mean(mean: Node, members: Sequence[Summed]) -> Iterator[Node]:
+    kept = tuple(script for script in mean.args if script.name != r"\bullet")
+    for member, sums in members:
+        ranges = [s for s in sums if s.args[1] not in kept]
+        is_sample = rf"\bar{{{plain(member.name)}}}" == plain(mean.name)
+        if is_sample and ranges and len(ranges) + len(kept) == len(member.args):
+            total, count = member, ONE
+            for inner in reversed(ranges):
+                total, count = over(Op.SUM, total, inner), over(Op.SUM, count, inner)
+            yield divide(total, count)
+            return
+
+
+def _matrices(matrix: Node, members: Sequence[Summed]) -> Iterator[Node]:
+    """A capital letter gathers the small ones: as its rows, its columns or its diagonal."""
+    for member, sums in members:
+        if letter(member.name) == letter(matrix.name).lower() and len(member.args) == 1:
+            sequence = over(Op.SEQUENCE, member, sums[0])
+            if letter(matrix.name) == r"\Lambda":
+                yield function("diag", sequence)
+            elif is_bold(member.name) or not is_bold(matrix.name):
+                yield Node(Op.TUPLE, (sequence,), "()")
+                yield column([over(Op.SEQUENCE, Node(Op.TRANSPOSE, (member,)), sums[0])])
+            return
+
+
+def _moment(name: Node, trees: Sequence[Node]) -> Iterator[Node]:
+    moments = (n for tree in trees if tree.has(Op.MOMENT) for n in tree.walk() if n.op is Op.MOMENT)
+    averaged = {m for moment in moments for m in moment.args[1].free if letter(m.name) in "XYZxyz"}
+    named = {m for m in averaged if not name.args or m.name == name.args[0].name}
+    if len(named) == 1:
+        yield Node(Op.MOMENT, (ABSENT, *named), _MOMENT_LETTERS[plain(name.name)])

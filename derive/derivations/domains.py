@@ -129,7 +129,7 @@ class Covariance:
 
         axes = np.linalg.qr(rng.standard_normal(self.shape)).Q
         matrix: NDArray[Any] = (axes * eigenvalues) @ axes.T
-        return (matrix + matrix.T) / 2
+        return np.asarray((matrix + matrix.T) / 2)
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ class Simplex:
         shares = self.low + (1 - self.low * self.length) * weights / weights.sum()
         grains: NDArray[Any] = np.ceil(shares * 2**53).astype(np.int64)
         grains[grains.argmax()] += 2**53 - grains.sum()
-        return grains / 2.0**53
+        return np.asarray(grains / 2.0**53)
 
 
 Domain = Real | Integer | Vector | Covariance | Simplex

@@ -1,0 +1,110 @@
+"""The points at which a function is first tried."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from derive.derivations.domains import Simplex
+from derive.expression.tree import Node, Op
+from derive.testing.errors import UnusableTruth
+from derive.testing.laws import NamedLaw
+from derive.testing.references import Reference
+from derive.testing.space import Floats, onto_simplex
+from derive.testing.truth import Truth
+from derive.testing.wording import assignments
+from numeric.arithmetic import FLOAT64
+
+POINTS = 1000
+_FEWEST_POINTS = 24
+_NUMBERS = 6000  # in all the points together, so that large arrays get fewer
+_ATTEMPTS = 20
+_MOST_UNCHECKED = 0.25
+
+
+class Inputs:
+    def __init__(self, reference: Reference) -> None:
+        self.reference = reference
+        self.space = reference.space
+        self.formula = formula = reference.truth.formula
+        self._conditions: list[Truth] = []
+        for condition in formula.conditions:
+            # One that names none of the arguments, or other symbols too, restricts nothing here.
+            with suppress(UnusableTruth):
+                self._conditions.append(Truth(formula, Node(Op.INDICATOR, (condition,))))
+
+    def allowed(self, points: Floats) -> NDArray[np.bool_]:
+        """Whether each point satisfies the inequalities that were given."""
+        holds = np.full(len(points), True)
+        for condition in self._conditions if len(points) else ():
+            values = condition(self.space.columns(points), FLOAT64)
+            holds &= values.reshape(len(points), -1).all(axis=1)
+        return holds
+
+    def usual_count(self, rng: Generator, effort: float) -> int:
+        """How many points to try: fewer where a reference is costly."""
+        self.reference(self.space.plain(rng, 1))  # shows whether it needs mpmath
+        count = min(POINTS, max(200, _NUMBERS // max(self.space.size, 1)))
+        count //= max(1, self.reference.evaluations // 6) if self.reference.certified else 25
+        return max(_FEWEST_POINTS, round(effort * count))
+
+    def spread(self, rng: Generator, count: int) -> Floats:
+        """At most `count` distinct points: corners, plain draws, magnitudes and the law's draws."""
+        found: dict[bytes, Floats] = {}
+        for attempt in range(_ATTEMPTS):
+            wanted = count if attempt and self._conditions else count - len(found)
+            corners, magnitudes, own = (round(share * wanted) for share in (0.15, 0.3, 0.2))
+            batch = np.concatenate([
+                self.space.corners(rng, corners),
+                self.space.plain(rng, wanted - corners - magnitudes - own),
+                self.space.magnitudes(rng, magnitudes),
+                self._own_draws(rng, own),
+            ])  # fmt: skip
+            batch = batch[self.allowed(batch)] + 0.0
+            found |= {row.tobytes(): row for row in (rng.permutation(batch) if attempt else batch)}
+            if len(found) >= count:
+                break
+        if not found:
+            raise self.reference.truth.refusal("no point of the domains satisfies what is given")
+        return np.array(list(found.values())[:count])
+
+    def _own_draws(self, rng: Generator, count: int) -> Floats:
+        """Plain points, but for an argument that has a law, which is drawn from it."""
+        points = self.space.plain(rng, count)
+        symbols = [argument.symbol for argument in self.formula.arguments]
+        laws = [law for law in dict.fromkeys(self.formula.laws) if law.args[0] in symbols]
+        for number, density in enumerate(laws):
+            try:
+                law = NamedLaw(self.formula, density)
+            except UnusableTruth:
+                continue
+            position = symbols.index(density.args[0])
+            place, domain = self.space.places[position], self.space.domains[position]
+            share = points[number :: len(laws)]
+            for point, parameters in zip(share, law.parameters(share), strict=True):
+                drawn = point.copy()
+                with suppress(ValueError):
+                    drawn[place] = law.draw(rng, 1, parameters).ravel()
+                if isinstance(domain, Simplex):
+                    drawn[place] = onto_simplex(domain, drawn[place])
+                if self.space.contains(drawn):
+                    point[:] = drawn
+        return points
+
+    def require_enough(self, points: Floats, trusted: NDArray[np.bool_]) -> str:
+        """Raise if too many points have no reference; otherwise say how many, if any."""
+        missing = np.flatnonzero(~trusted)
+        if not len(missing):
+            return ""
+        where = assignments(self.formula, self.space.arguments(points[missing[0]]))
+        note = (
+            f"{len(missing)} of {len(points)} points have no trustworthy reference, as at {where}"
+        )
+        if len(missing) > _MOST_UNCHECKED * len(points):
+            raise self.reference.truth.refusal(
+                f"{note}; narrow the domains to where it has a value"
+            )
+        return note

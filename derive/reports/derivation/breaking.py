@@ -59,7 +59,7 @@ def _breaks(tex: str, pieces: list[Atom]) -> list[_Break]:
         if piece.kind is Kind.SPACE:
             continue
         if before and (allowed := _break_between(tex, before, piece)):
-            found.append(_Break(place, allowed[0] + _PER_BRACKET * depth, allowed[1]))
+            found.append(_Break(place, allowed[0] + _PER_BRACKET * depth**2, allowed[1]))
         depth = max(0, depth + (piece.kind is Kind.OPEN) - (piece.kind is Kind.CLOSE))
         before = piece
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from derive.documents.characters import as_tex
 from derive.reports.derivation.layout import NARROW_PAGE, Line, lay_out, width_of_words
 from derive.reports.derivation.outline import Derivation, Display, with_mathematics
 from derive.reports.derivation.portable import portable
@@ -15,7 +16,7 @@ PAGE_SETUP = r"""\usepackage[a4paper,margin=25mm]{geometry}
 \setlength{\mathindent}{1.5em}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.5em}
-\setlength{\emergencystretch}{4em}
+\raggedright
 """
 EVIDENCE = r"{\footnotesize\emph{Evidence.} "
 
@@ -25,6 +26,7 @@ _ESCAPES = str.maketrans(
     {
         **{sign: "\\" + sign for sign in "#$%&_{}"},
         "\\": r"\textbackslash{}",
+        "\ufffd": "?",
         "^": r"\^{}",
         "~": r"\~{}",
         "<": r"\textless{}",
@@ -41,16 +43,27 @@ def words(text: str) -> str:
 
 
 def _escape(text: str) -> str:
-    return text.translate(_ESCAPES)
+    return "".join(map(_character, text))
+
+
+def _character(character: str) -> str:
+    """pdflatex sets accented letters and dashes, but Greek and signs only as mathematics."""
+    tex = as_tex(character)
+    is_sign = tex.startswith("\\") and tex[1:].isalpha()
+    return f"${tex}$" if is_sign else character.translate(_ESCAPES)
 
 
 def code(text: str) -> str:
-    return rf"\texttt{{{_escape(text)}}}"
+    return r"\texttt{" + _escape(text).replace(r"\_", r"\symbol{95}") + "}"
 
 
 def render_fragment(derivation: Derivation) -> str:
     heading = rf"\paragraph{{{words(derivation.title)}}}"
-    return f"% Needs \\usepackage{{amsmath,amssymb}}\n{heading}\n{body(derivation, NARROW_PAGE)}"
+    # Conditions offer few places to break a line, too few to justify it.
+    return (
+        f"% Needs \\usepackage{{amsmath,amssymb}}\n\\begingroup\\raggedright\\allowdisplaybreaks\n"
+        f"{heading}\n{body(derivation, NARROW_PAGE)}\\endgroup\n"
+    )
 
 
 def render_document(derivation: Derivation) -> str:
@@ -70,7 +83,10 @@ def body(derivation: Derivation, page: float, cite: Cite = code) -> str:
     if given:
         lines += [rf"\emph{{Given}} {'; '.join(f'${tex}$' for tex in given)}.", ""]
     for display in derivation.displays():
-        lines += [words(display.says)] if display.says else []
+        if display.says:
+            lines.append(words(display.says))
+        elif lines and not lines[-1]:
+            lines.pop()  # a display that opens a paragraph has an empty line above it
         lines += _display(display, page, cite)
     lines += ["", rf"{EVIDENCE}{words(derivation.grounds)}\par}}"]
     return "\n".join(lines) + "\n"

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from derive.derivations.evidence import Evidence
 from derive.derivations.result import Claim, Definition, Maximum, Result, Simulated, Step
+from derive.reports.wording import one_line
 
 _MATHEMATICS = re.compile(r"\$((?:\\.|[^$\\])+)\$")
 _SYMBOLIC = {
@@ -117,5 +118,5 @@ def sentence(words: str) -> str:
 
 def with_mathematics(text: str, words: Callable[[str], str], tex: Callable[[str], str]) -> str:
     """`text` on one line, with `words` applied outside its dollar signs and `tex` inside."""
-    parts = _MATHEMATICS.split(" ".join(text.split()))
+    parts = _MATHEMATICS.split(one_line(text))
     return "".join((tex if place % 2 else words)(part) for place, part in enumerate(parts))

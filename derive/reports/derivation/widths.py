@@ -115,7 +115,8 @@ class _Reader:
         if text == r"\begin":
             return Kind.ORDINARY, self.table()
         if text in _FRACTIONS:
-            return Kind.FRACTION, max(self.argument(), self.argument()) + 0.3
+            margins = 1.5 if "binom" in text else 0.3
+            return Kind.FRACTION, max(self.argument(), self.argument()) + margins
         if text in words.SIZERS:
             return _sized(text, self.take().text), 0.85
         if text == r"\sqrt":

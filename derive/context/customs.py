@@ -73,7 +73,7 @@ def _matrices(matrix: Node, members: Sequence[Summed]) -> Iterator[Node]:
 
 def _moment(name: Node, trees: Sequence[Node]) -> Iterator[Node]:
     moments = (n for tree in trees if tree.has(Op.MOMENT) for n in tree.walk() if n.op is Op.MOMENT)
-    averaged = {m for moment in moments for m in moment.args[1].free if letter(m.name) in "XYZxyz"}
+    averaged = {m for moment in moments for m in moment.args[1].free if plain(m.name) in "XYZxyz"}
     named = {m for m in averaged if not name.args or m.name == name.args[0].name}
     if len(named) == 1:
         yield Node(Op.MOMENT, (ABSENT, *named), _MOMENT_LETTERS[plain(name.name)])

@@ -121,8 +121,9 @@ def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Ite
     if name.op is Op.CALL:
         for arg in name.args[1:]:
             parameter = arg.args[0] if arg.op in (Op.POW, Op.SEQUENCE) else arg
-            is_used = any(plain(n.name) == plain(parameter.name) for n in value.walk())
-            if parameter.op is Op.SYMBOL and (is_used or not letter(parameter.name).isupper()):
+            is_used = any(n.key[1:] == parameter.key[1:] or not parameter.args for n in value.walk() if plain(n.name) == plain(parameter.name))
+            is_fixed = letter(parameter.name).isupper() or any(s.op is Op.LABEL for s in parameter.args)
+            if parameter.op is Op.SYMBOL and (is_used or not is_fixed):
                 variables |= {parameter}
     stated = relation("=", left, right)
     if name.op is Op.PROBABILITY and use is Use.DEFINITION:

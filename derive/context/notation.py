@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from derive.expression.names import letter, plain
-from derive.expression.tree import RANGED, Node, Op
+from derive.expression.tree import RANGED, ZERO, Node, Op
 
 INDEX_LETTERS = frozenset("ijkl")
 _WRAPPERS = (Op.POW, Op.TRANSPOSE, Op.ENTRY)
@@ -42,6 +42,7 @@ class Notation:
     integrated: list[Node] = field(default_factory=list)
     iterates: set[str] = field(default_factory=set)  # letters with a counter above, as x^{t+1}
     measures: set[str] = field(default_factory=set)  # letters that a variable is drawn from
+    counts_from_zero: bool = False
     primes_transpose: bool = False
     words: str = ""  # the prose, in lower case
     _subscripts: set[tuple[str, str]] = field(default_factory=set)
@@ -87,6 +88,7 @@ class Notation:
                 self._observe_product(node, heads)
             elif node.op in RANGED:
                 self.indices.add(node.args[1].name)
+                self.counts_from_zero |= node.args[2] == ZERO
                 if not node.args[3].has(Op.BARS):
                     self.sizes.update(s.name for s in node.args[3].free if not s.args)
             elif node.op is Op.RELATION and node.name == r"\sim" and node.args[1].op is Op.SYMBOL:
@@ -100,6 +102,7 @@ class Notation:
                 self.variables.add(node.args[0].name)
             dotted = dotted or node.op is Op.ELLIPSIS
         if dotted:
+            self.counts_from_zero = True
             self._observe_ellipsis(symbols)
 
     def _observe_scripts(self, node: Node) -> None:
@@ -109,7 +112,8 @@ class Notation:
                 self._subscripts.add((plain(node.name), script.name))
             elif script.op in (Op.ADD, Op.SLICE):
                 self.families.add(plain(node.name))
-                self.indices.update(s.name for s in script.free)
+                for member in script.free:
+                    (self.sizes if member.name.isupper() else self.indices).add(member.name)
 
     def _observe_product(self, node: Node, heads: set[int]) -> None:
         for head, following in zip(node.args, node.args[1:], strict=False):

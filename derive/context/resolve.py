@@ -17,6 +17,7 @@ from derive.expression.tree import (
     MINUS_ONE,
     ONE,
     TWO,
+    ZERO,
     Node,
     Op,
     function,
@@ -119,17 +120,22 @@ class Resolver:
         return tree.name == "I" and "I" in self.document.variables - {""} and not tree.args
 
     def _scripted(self, tree: Node) -> Node:
-        counted = plain(tree.name) in self.document.families
-        return tree.with_args(self._script(script, counted) for script in tree.args)
+        return tree.with_args(self._script(script, plain(tree.name)) for script in tree.args)
 
-    def _script(self, script: Node, counted: bool) -> Node:
+    def _script(self, script: Node, owner: str) -> Node:
+        """A script as an index, or as a LABEL if it is only part of a name."""
         if script.op is Op.UPPER:
-            return script.with_args([self._script(script.args[0], counted)])
-        if script.op is Op.NUMBER and not counted:
+            inner = script.args[0]
+            is_counter = inner.op is Op.SYMBOL and owner in self.document.families and self.document.is_index(inner.name)
+            return script if is_counter else script.with_args([self._script(inner, owner)])
+        counted = owner in self.document.families
+        if script.op is Op.NUMBER and not (counted and (script != ZERO or self.chain.counts_from_zero)):
             return Node(Op.LABEL, name=script.name, span=script.span)
         if script.op is Op.SYMBOL and script.name not in self._bound:
-            is_index = self.document.is_index(script.name) or self.chain.is_index(script.name)
-            if not (counted and is_index) and not any(s.free for s in script.args):
+            runs = letter(script.name) in INDEX_LETTERS or (script.name in self.document.indices and not script.name.isupper())
+            # The N of mu_N is the last index only where mu is seen to have others.
+            ends = owner in self.chain.families and self.document.is_index(script.name)
+            if not (counted and (runs or ends)) and not any(s.free for s in script.args):
                 return Node(Op.LABEL, name=to_tex(script), span=script.span)
         return self._scripted(script) if script.op is Op.SYMBOL else self.resolve(script)
 

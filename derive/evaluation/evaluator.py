@@ -130,7 +130,7 @@ class Evaluator:
         for arg in node.args:
             script = arg.args[0] if arg.op is Op.UPPER else arg
             if script.op is Op.LABEL:
-                found.append(script.name)
+                found.append(0 if script.name == "0" else script.name)  # x_0 may start a family
             elif script.op is Op.SLICE:
                 found.append(":".join(str(self.integer(end)) for end in script.args))
             else:

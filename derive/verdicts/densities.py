@@ -11,7 +11,7 @@ from derive.context.rules import Rule
 from derive.context.statements import Statement
 from derive.expression import substitution
 from derive.expression.names import is_bold
-from derive.expression.tree import ABSENT, ONE, TWO, Node, Op, divide, split_arguments, symbol
+from derive.expression.tree import ABSENT, INFINITY, ONE, TWO, Node, Op, divide, negate, split_arguments, symbol
 from derive.verdicts.comparison import Status
 from derive.verdicts.counterexample import refute
 from derive.verdicts.edits import Edit, edits_of
@@ -40,7 +40,8 @@ def misnormalised(link: Link) -> Ruling | None:
             return None  # a symbol with a definition may be what normalises it
 
     def total(formula: Node) -> Link:
-        return Link("=", Node(Op.INTEGRAL, (formula, variables[0], ABSENT, ABSENT)), ONE, link.context)
+        ends = (ABSENT, ABSENT) if is_bold(variables[0].name) else (negate(INFINITY), INFINITY)
+        return Link("=", Node(Op.INTEGRAL, (formula, variables[0], *ends)), ONE, link.context)
 
     whole = total(density)
     failure = whole.attempt(Reading(whole.left, whole.right))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from derive.context.ellipses import shift
 from derive.context.notation import INDEX_LETTERS
 from derive.expression.names import is_bold, is_capital, plain
 from derive.expression.tree import (
@@ -24,7 +25,6 @@ from derive.expression.tree import (
     negate,
     number,
     power,
-    subtract,
 )
 
 
@@ -70,6 +70,9 @@ def _places(
         return
     yield node, parent, bound
     if node.op in (Op.SYMBOL, Op.SPECIAL, Op.INDICATOR):
+        return
+    if node.op in RANGED:  # most edits of a range would only empty it
+        yield from _places(node.args[0], node, (*bound, *node.bound))
         return
     inner = (*bound, *node.bound)
     for place, arg in enumerate(node.args):
@@ -127,12 +130,13 @@ def _within(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
 
 
 def _ranged(node: Node) -> Iterator[Edit]:
-    body, index, low, high, condition = node.args
+    low, high = node.args[2:4]
     other = Op.SUM if node.op is Op.PRODUCT else Op.PRODUCT
     yield Edit(node, Node(other, node.args), "a sum for a product", 3)
-    if high.free:
-        for new in (subtract(high, ONE), add(high, ONE)):
-            yield Edit(high, new, "the range of a sum", 5, telling=False)
+    for end in (low, high):
+        if end and end != INFINITY:
+            for amount in (-1, 1, -2, 2)[: 4 if end.op is Op.ADD else 2]:
+                yield Edit(end, shift(end, amount), "the range of a sum", 5, telling=abs(amount) == 2)
 
 
 def _parts(node: Node) -> Iterator[Edit]:

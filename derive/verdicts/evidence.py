@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from derive.context.facts import is_name, isolate
-from derive.context.rules import Use
+from derive.context.rules import Rule, Use
 from derive.context.statements import Statement
 from derive.expression.names import letter, plain
 from derive.expression.tree import ZERO, Node, Op
@@ -72,6 +72,8 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
         return False
     if edit.new.op is Op.POW and (link.left.has(Op.INDICATOR) or link.right.has(Op.INDICATOR)):
         return False  # what is tested for equality is often 0, 1 or -1, and powers fix those
+    if any(_is_guess(rule, statement) for rule in reading.rules):
+        return False
     if place > 0 or statement.continued:
         return True
     if reading.follows is not None:
@@ -88,13 +90,21 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
     return looks_like_identity(link.left, link.right) or len(statement.signs) > 1
 
 
+def _is_guess(rule: Rule, statement: Statement) -> bool:
+    """Whether a rule may belong to another case, or rests on custom alone."""
+    if rule.statement is None:
+        return rule.pattern.op is Op.SYMBOL and "bar" not in rule.pattern.name
+    is_far = rule.statement.section != statement.section and statement.number - rule.statement.number > 25
+    return is_far or (rule.use is Use.VALUE and not statement.formula.display)
+
+
 def _is_self_contained(link: Link, fix: Fix) -> bool:
     """Whether the sides have the same symbols, and the text has said nothing that could bind them."""
     if link.attempts[0].reading.imbalance or fix.failure is not link.attempts[0]:
         return False
     special: tuple[Op, ...] = (Op.MOMENT, Op.INDICATOR, Op.OPAQUE)
     if fix.edit.what == "a missing term" or min(link.left.size, link.right.size) < 10:
-        special += (Op.PROBABILITY, Op.CALL, Op.INTEGRAL, Op.TRANSPOSE)
+        special += (Op.DERIVATIVE, Op.PROBABILITY, Op.CALL, Op.INTEGRAL, Op.TRANSPOSE)
     if any(side.has(*special) for side in (link.left, link.right)):
         return False
     if any(letter(s.name) != plain(s.name) for s in link.left.free):

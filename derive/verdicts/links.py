@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from derive.context.domains import family
+from derive.context.rules import Use
 from derive.context.setting import Setting
 from derive.context.shapes import ShapeError
 from derive.context.statements import Side
@@ -50,6 +52,10 @@ class Link:
         if is_loosened and claim.form is not Form.MAXIMISER and not _is_normalised(self.right):
             reason = "what is known of its left side leaves a constant open"
             return Attempt(reading, Outcome(Status.UNDECIDED, reason))
+        if claim.form is not Form.EQUAL and claim.interest and any(
+            rule.pattern.op is Op.SYMBOL and rule.use is not Use.LAW and family(rule.pattern) in claim.interest[0] for rule in reading.rules
+        ):
+            return Attempt(reading, Outcome(Status.UNDECIDED, "a definition took away its variable"))
         companions = [tree for tree in statement.trees if tree not in (self.left, self.right)]
         self.purse.left -= 6 * (reading.left.size + reading.right.size)
         try:
@@ -98,12 +104,12 @@ class Link:
         yield start
         flips = list(self._flips())
         yield from flips
-        yield from self.context.readings(start)
-        if self.left is self.context.statement.sides[0].tree and self.sign == "=":
-            yield from self.context.following(start)
         if (self.sign == r"\propto" or _is_normalised(self.right)) and (bayes := self.context.by_bayes(start)):
             yield bayes
             yield from self.context.readings(bayes)
+        yield from self.context.readings(start)
+        if self.left is self.context.statement.sides[0].tree and self.sign == "=":
+            yield from self.context.following(start)
         if thorough:
             for flipped in flips[:2]:
                 yield from self._replayed(flipped)

@@ -29,7 +29,7 @@ from derive.tex import vocabulary as words
 
 _REACH = {Use.DEFINITION: 80, Use.LAW: 80, Use.REVERSED: 20, Use.VALUE: 20, Use.TERM: 20}
 _COST = {Use.DEFINITION: 0.3, Use.LAW: 0.3, Use.CONVENTION: 0.6, Use.REVERSED: 0.7, Use.VALUE: 0.8, Use.TERM: 0.4}
-_RULES_PER_HEAD = 4
+_RULES_PER_HEAD = 5
 _MOST_READINGS = 16
 _MOST_RULES = 8
 _LAYERS = 5
@@ -64,7 +64,11 @@ class Reading:
     def imbalance(self) -> int:
         """How many quantities stand on one side only, and in no constraint."""
         left, right = self.quantities
-        return len((left ^ right).difference(*map(quantities, self.constraints)))
+        lonely = (left ^ right).difference(*map(quantities, self.constraints))
+        unknown = sum(head[0] == "probability" for head in lonely)
+        if self.left.has(Op.ANY_CONSTANT):  # what the left side alone has may be in the constant
+            return len(lonely - left) + 2 * unknown
+        return len(lonely)
 
     @cached_property
     def is_hopeless(self) -> bool:
@@ -192,7 +196,9 @@ class Context:
     def _steps(self, reading: Reading) -> Iterator[tuple[float, Reading]]:
         """The readings that one more rule gives, each with the cost of that rule."""
         left, right = reading.quantities
-        tried = set(reading.rules)
+        shorter = left if reading.left.size <= 2 * reading.right.size else set()
+        shorter = shorter | (right if reading.right.size <= 2 * reading.left.size else set())
+        tried = {rule for rule in reading.rules if _is_spent(rule, reading)}
         for head in reading.named:
             rank = 0
             for rule in (*self.rules_for(head), *self._conventions(head, reading)):
@@ -205,7 +211,9 @@ class Context:
                     continue
                 if (following := reading.rewritten(rule, self.site)) is not None:
                     bonus = 1.5 if rule.statement in self.cited else -self._remoteness(rule)
-                    yield _COST[rule.use] * (1 + 2 * is_shared * (rule.use is not Use.DEFINITION)) + 0.25 * rank - bonus, following
+                    # A step usually spells out what its shorter side only names.
+                    detour = 0.6 if is_shared or head not in shorter else 0
+                    yield _COST[rule.use] + detour + 0.2 * rank - bonus, following
                     rank += 1
                     if rank == _RULES_PER_HEAD:
                         break
@@ -246,7 +254,7 @@ class Context:
                     continue
                 for rule in (*self.rules_for(head), *self._conventions(head, reading)):
                     is_near = is_lonely or self._remoteness(rule) < 0.5
-                    if rule.use in uses and is_near and rule not in reading.rules and not _undoes(rule, reading):
+                    if rule.use in uses and is_near and not _is_spent(rule, reading) and not _undoes(rule, reading):
                         if (following := reading.rewritten(rule, self.site)) is not None:
                             reading = following
                             break
@@ -270,7 +278,7 @@ class Context:
 
     def by_bayes(self, reading: Reading) -> Reading | None:
         product = likelihood_times_prior(reading.left)
-        if product is None:
+        if product is None or self._stated(product.args[1].args[1]) is None:
             return None
         scaled = multiply(Node(Op.ANY_CONSTANT), product)
         stated = relation(r"\propto", reading.left, product)
@@ -314,6 +322,13 @@ def _is_estimate(estimate: Node, unknown: Node) -> bool:
     marks = [s for s in estimate.args if s not in unknown.args]
     is_marked = "hat" in estimate.name or "^" in estimate.name or any(len(s.name) > 1 for s in marks)
     return is_marked and all(s in estimate.args for s in unknown.args)
+
+
+def _is_spent(rule: Rule, reading: Reading) -> bool:
+    """A plain definition may be needed again, when another brings its symbol back."""
+    is_plain = rule.use is Use.DEFINITION and rule.pattern.op is Op.SYMBOL and not rule.needs <= rule.replacement.marks
+    is_block = rule.use is Use.DEFINITION and rule.replacement.op is Op.MATRIX
+    return reading.rules.count(rule) >= (2 if is_plain or is_block else 1)
 
 
 def _undoes(rule: Rule, reading: Reading) -> bool:

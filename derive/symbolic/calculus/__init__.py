@@ -1,0 +1,1 @@
+"""Integrals, series, expectations and limits in closed form, each behind its guard."""

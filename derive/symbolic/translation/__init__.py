@@ -1,0 +1,1 @@
+"""Trees to the normal form, each read exactly as the evaluator reads it."""

@@ -1,0 +1,279 @@
+"""Named densities, expectations and probabilities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.context.calls import template
+from derive.context.densities import GAUSSIAN, LAWS, Law
+from derive.context.domains import NAMED, REAL, family
+from derive.expression.names import letter, plain
+from derive.expression.tree import Node, Op, split_arguments
+from derive.symbolic.algebra import functions, inverses, matrices, means, rebuilding, signs, sums
+from derive.symbolic.algebra.terms import HALF, ONE, ZERO, Expr, Variable, add, lift
+from derive.symbolic.algebra.workspace import Unsupported, current, note
+from derive.symbolic.calculus import expectations, integrals, kernels, series
+from derive.symbolic.calculus.kernels import require
+from derive.symbolic.reading import indices_of, whole_of
+from derive.symbolic.rules import Axiom, Rule
+from derive.symbolic.translation.operators import random_name
+from derive.symbolic.translation.symbols import Binding, Name
+
+if TYPE_CHECKING:
+    from derive.symbolic.translation.translator import Translator
+
+
+def _column(value: Expr) -> Expr:
+    return value.T if value.shape[0] is None else value
+
+
+def _formula(
+    translate: Translator, tex: str, law: Law, values: Sequence[Expr], point: Expr
+) -> Expr:
+    shape = point.shape if point else values[0].shape
+    rows, columns = map(matrices.size_of, shape)
+    parameters = dict(zip((name for name, _ in law.parameters), values, strict=True))
+    saved, translate.parameters = (
+        translate.parameters,
+        parameters | {"x": point, "D": rows, "C": columns},
+    )
+    try:
+        return translate(template(tex))
+    finally:
+        translate.parameters = saved
+
+
+def _parameters(translate: Translator, density: Node) -> list[Expr]:
+    """The values of a law's parameters, which must be in their domains for it to be a law."""
+    law, values = LAWS[density.name], [_column(translate(part)) for part in density.args[1:]]
+    for value, (_, domain) in zip(values, law.parameters, strict=True):
+        if domain == "degrees":
+            signs.assume(value - matrices.size_of(values[0].shape[0]) + 1, signs.POSITIVE)
+        elif domain == "covariance" and inverses.is_symmetric(value):
+            signs.assume(value, signs.POSITIVE)
+        elif domain in ("positive", "unit") and value.is_scalar:
+            signs.assume(value, signs.POSITIVE)
+            signs.assume(1 - value if domain == "unit" else ONE, signs.POSITIVE)
+    if law.support == "real" and law.low and law.high:
+        low, high = _ends(translate, law, values)
+        signs.assume((high or ZERO) - (low or ZERO), signs.POSITIVE)
+    return values
+
+
+def _ends(
+    translate: Translator, law: Law, values: Sequence[Expr]
+) -> tuple[Expr | None, Expr | None]:
+    domain = NAMED[law.support]
+    low, high = (
+        _formula(translate, tex, law, values, ONE) if tex else signs.finite(end)
+        for tex, end in ((law.low, domain.low), (law.high, domain.high))
+    )
+    return low, high
+
+
+def _density_at(translate: Translator, law: Law, values: Sequence[Expr], point: Expr) -> Expr:
+    if law.support == "one_hot" and point.is_scalar:
+        return matrices.entry(values[0], point)
+    if not point and not values[0] and not values[-1].is_scalar:
+        raise Unsupported("the dimension of a density is not known")
+    return _formula(translate, law.density, law, values, point)
+
+
+def _density(translate: Translator, node: Node) -> Expr:
+    law, point = LAWS[node.name], _column(translate(node.args[0]))
+    values = _parameters(translate, node)
+    result = _density_at(translate, law, values, point)
+    for end, sign in ((law.low, 1), (law.high, -1)):
+        if end and law.support in ("real", "positive") and "pi" not in end:
+            result *= 1 - functions.step(
+                (_formula(translate, end, law, values, point) - point) * sign
+            )
+    return result
+
+
+def _under_law(
+    translate: Translator, law: Law, values: list[Expr], member: Variable, body: Expr
+) -> Expr:
+    """The mean of `body` when `member` has a named law."""
+    if law.name in (GAUSSIAN, r"\mathrm{Normal}") and not member.columns:
+        with suppress(Unsupported):
+            spread = values[1] if law.name == GAUSSIAN else values[1] * values[1]
+            return kernels.gaussian_mean(body, member, values[0], spread)
+    if law.support == "counts":
+        return _under_multinomial(values, member, body)
+    domain, (low, high) = NAMED[law.support], _ends(translate, law, values)
+
+    def weighted(point: Expr) -> Expr:
+        return rebuilding.substituted(body, member, point) * _density_at(
+            translate, law, values, point
+        )
+
+    if domain.values:
+        return add(weighted(lift(int(value))) for value in domain.values)
+    if law.support == "one_hot":
+        index = sums.index_over(ONE, values[0].shape[0])
+        point = matrices.unit(index(), index.high) if member.rows else index()
+        chance = matrices.entry(values[0], index())
+        return sums.total(index, rebuilding.substituted(body, member, point) * chance)
+    if domain.is_discrete:
+        index = sums.index_over(low or ZERO, high)
+        return series.summation(index, weighted(index()))
+    is_constrained = domain.kind != "real" and member.rows
+    variable = replace(member, domain=domain if is_constrained else REAL, low=low, high=high)
+    variable.length = member.rows if law.support == "simplex" else None
+    return integrals.integral(variable, weighted(variable()))
+
+
+def _under_multinomial(values: list[Expr], member: Variable, body: Expr) -> Expr:
+    """Up to degree two, only the mean and the covariance matter."""
+    require(member.rows and kernels.degree(body, member) <= 2)
+    trials, chances = values
+    index = sums.index_over(ONE, member.rows)
+    spread = sums.diagonal(index, matrices.entry(chances, index())) - chances * chances.T
+    known = dict(current().used)
+    result = kernels.gaussian_mean(body, member, trials * chances, trials * spread)
+    current().used = known
+    note(Axiom.MULTINOMIAL_THEOREM)
+    return result
+
+
+class _Average:
+    """The averaging that one E, var or cov asks for."""
+
+    def __init__(self, translate: Translator, node: Node) -> None:
+        self.translate, self.symbols = translate, translate.symbols
+        under = node.args[0]
+        parts = under.args if under.op is Op.TUPLE else (under,) if under else ()
+        self.laws = [part.args for part in parts if part.op is Op.RELATION and part.name == r"\sim"]
+        names = [part for part in parts if part.op is Op.SYMBOL and not part.args]
+        require(len(names) + len(self.laws) == len(parts))
+        self.operands, conditions = split_arguments(node.args[1:])
+        self.given = [c.args[0] if c.op is Op.RELATION and c.name == "=" else c for c in conditions]
+        self.values = tuple(translate(c.args[1] if c.op is Op.RELATION else c) for c in conditions)
+        lawful = {family(symbol) for symbol, _ in self.laws}
+        require(not any(family(symbol) in lawful for symbol in self.given))
+        inside = [*node.free, *(symbol for symbol, _ in self.laws)]
+        chosen = {family(s) for s in inside if plain(s.name) in {plain(n.name) for n in names}}
+        random = (chosen or translate.setting.random) | lawful
+        self.measure = (
+            frozenset() if chosen else frozenset(names) - {Node(Op.SYMBOL, name=n) for n in "pP"}
+        )
+        # An average over only some of the variables holds the others fixed.
+        self.measure |= frozenset(chosen)  # type: ignore[arg-type]
+        self.bindings: dict[Name, Binding] = {}
+        for symbol in inside:
+            if family(symbol) in random:
+                whole = (whole_of(symbol, translate.shapes) or (symbol,))[0]
+                self.bindings[self.symbols.name(whole)] = self._copy(whole)
+        for symbol, value in zip(self.given, self.values, strict=True):
+            self.bindings |= self.symbols.bound_to(symbol, value)
+
+    def _copy(self, symbol: Node) -> Variable:
+        variable = self.symbols.variable(symbol)
+        return self.translate.copies.setdefault(variable, replace(variable))
+
+    def value(self, node: Node) -> Expr:
+        with self.symbols.binding(self.bindings):
+            return self.translate(node)
+
+    def of(self, body: Expr) -> Expr:
+        with self.symbols.binding(self.bindings):
+            pending = list(self.laws)
+            while pending:
+                # A variable is averaged before those that its law depends on.
+                needed = {
+                    family(s)
+                    for symbol, law in pending
+                    for s in law.free
+                    if family(s) != family(symbol)
+                }
+                ready = [pair for pair in pending if family(pair[0]) not in needed]
+                require(ready)
+                pending.remove(ready[0])
+                body = self._over(*ready[0], body)
+        random = frozenset(b for b in self.bindings.values() if isinstance(b, Variable))
+        if len(self.laws) + bool(random & body.free) > 1:
+            note(Rule.INDEPENDENCE)
+        given = tuple(map(self._copy, self.given))
+        return means.mean(means.Average(self.measure, random, given), body, *self.values)
+
+    def _over(self, symbol: Node, density: Node, body: Expr) -> Expr:
+        require(not whole_of(symbol, self.translate.shapes))
+        scripts = indices_of(symbol)
+        require(all(script.op is Op.SYMBOL for script in scripts))
+
+        def draw(member: Variable, indices: tuple[Expr, ...], value: Expr) -> Expr:
+            bindings: dict[Name, Binding] = {}
+            for script, index in zip(scripts, indices, strict=True):
+                bindings |= self.symbols.bound_to(script, index)
+            with self.symbols.binding(bindings):
+                if density.op is Op.DENSITY:
+                    values = _parameters(self.translate, density)
+                    return _under_law(self.translate, LAWS[density.name], values, member, value)
+                require(not member.domain.is_discrete)
+                with self.symbols.binding(self.symbols.bound_to(symbol, member())):
+                    return integrals.integral(member, self.translate(density) * value)
+
+        copy = self._copy(symbol)
+        if density.op is not Op.DENSITY and not scripts:
+            # A density that is written out need not integrate to one, so constants go in too.
+            member = replace(copy)
+            return draw(member, (), rebuilding.renamed(body, copy, member))
+        return expectations.averaged(copy, draw, body)
+
+    def covariance(self, first: Expr, second: Expr) -> Expr:
+        first, second = _column(first), _column(second)
+        return self.of((first - self.of(first)) * (second - self.of(second)).T)
+
+
+def _moment(translate: Translator, node: Node) -> Expr:
+    average = _Average(translate, node)
+    values = [average.value(operand) for operand in average.operands]
+    require(1 <= len(values) <= 1 + (node.name != "E"))
+    if node.name == "E":
+        return average.of(values[0])
+    first, second = values[0], values[-1]
+    result = average.covariance(first, second)
+    if first == second:
+        signs.assume(result, signs.NONNEGATIVE)
+    if node.name == "corr":
+        return (
+            result
+            * (average.covariance(first, first) * average.covariance(second, second)) ** -HALF
+        )
+    return result**HALF if node.name == "sd" else result
+
+
+def _probability(translate: Translator, node: Node) -> Expr:
+    """A conditional density is a joint one over a marginal, so the product rule needs no rule."""
+    head, *args = node.args
+    require(not head.args)
+    groups = []
+    for items in split_arguments(args):
+        points = {}
+        for item in items:
+            symbol, value = (
+                item.args if item.op is Op.RELATION and item.name == "=" else (item, item)
+            )
+            require(
+                symbol.op is Op.SYMBOL and (symbol is not item or letter(item.name) not in "ABCEH")
+            )
+            # The indices are part of a variable's name, which nothing can be put into.
+            require(all(index.constant is not None for index in translate.symbols.indices(symbol)))
+            points[random_name(translate, symbol)] = translate(value)
+        groups.append(points)
+    subjects, given = groups
+    require(len(subjects | given) == sum(item.op is not Op.SEPARATOR for item in args))
+    note(Rule.PROBABILITY)
+    name = "p" if head.name == "f" else head.name
+    return integrals.joint_density(name, subjects | given) / integrals.joint_density(name, given)
+
+
+RULES: dict[Op, Callable[[Translator, Node], Expr]] = {
+    Op.DENSITY: _density,
+    Op.MOMENT: _moment,
+    Op.PROBABILITY: _probability,
+}

@@ -1,0 +1,211 @@
+"""The variable that each symbol stands for, with the shape and bounds that the setting gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from derive.context.domains import REAL, SIZE, Domain, family_of
+from derive.context.setting import Setting
+from derive.context.shapes import SCALAR, Dim, Length, Shape, is_off_diagonal
+from derive.expression.names import plain
+from derive.expression.tree import Key, Node, Op
+from derive.symbolic.algebra import blocks, matrices, signs, sums
+from derive.symbolic.algebra.terms import ONE, ZERO, Expr, Size, Variable, add, lift
+from derive.symbolic.algebra.workspace import Unsupported
+from derive.symbolic.reading import indices_of, scripts_of, whole_of
+
+Name = tuple[Key, bool]  # a family, without bold, and whether its members are arrays
+_SYMMETRIC = ("definite", "symmetric", "diagonal")
+_SMALL_DIMENSION, _SMALL_COUNT = 2, 3
+
+
+@dataclass(frozen=True)
+class Member:
+    """One member of a family, bound to a value."""
+
+    indices: tuple[Expr, ...]
+    value: Expr
+
+
+# A family is bound to another family, or in one member; None is a family of which a part is bound.
+Binding = Variable | Member | None
+
+
+class Symbols:
+    """With `is_small`, every length is a small number."""
+
+    def __init__(
+        self, setting: Setting, translate: Callable[[Node], Expr], *, is_small: bool
+    ) -> None:
+        self.setting, self.shapes = setting, setting.shapes
+        self.translate = translate
+        self.is_small = is_small
+        self.bound: dict[Name, Binding] = {}
+        self.orthogonal: set[Key] = set()
+        self.variables: dict[Name, Variable] = {}
+        self._lengths: dict[Dim, Size] = {}
+
+    @contextmanager
+    def binding(self, bindings: Mapping[Name, Binding], *, afresh: bool = False) -> Iterator[None]:
+        saved = self.bound
+        self.bound = dict(bindings) if afresh else {**saved, **bindings}
+        try:
+            yield
+        finally:
+            self.bound = saved
+
+    def shape(self, key: Key) -> Shape:
+        return self.shapes.symbols.get(key, SCALAR)
+
+    def name(self, node: Node) -> Name:
+        if node.op is not Op.SYMBOL:
+            raise Unsupported("a variable is not a plain symbol")
+        return (plain(node.name), *node.key[1:]), self.shape(node.key) != SCALAR
+
+    def indices(self, node: Node) -> tuple[Expr, ...]:
+        return tuple(map(self.translate, indices_of(node)))
+
+    def bound_to(self, node: Node, value: Expr) -> dict[Name, Binding]:
+        """The bindings that give the symbol `node` a value."""
+        found: dict[Name, Binding] = {self.name(node): Member(self.indices(node), value)}
+        if whole := whole_of(node, self.shapes):
+            found[self.name(whole[0])] = None
+        return found
+
+    def value(self, node: Node) -> Expr:
+        name = self.name(node)
+        bound = self.bound.get(name)
+        if isinstance(bound, Member):
+            if bound.indices != self.indices(node):
+                raise Unsupported("a symbol may or may not be the one that is bound")
+            return bound.value
+        if whole := whole_of(node, self.shapes):
+            return self.entry(self.value(whole[0]), whole[1])
+        if name in self.bound and bound is None:
+            raise Unsupported("only a part of an array is bound")
+        if bound is None and node in self.shapes.sizes and self.domain(node.key).kind == "size":
+            return matrices.size_of(self.length(self.shapes.sizes[node]))
+        if self._is_mirrored(node.key):
+            return self.value(node.with_args(node.args[::-1])).T
+        variable = bound or self.variable(node)
+        value = variable(*self.indices(node))
+        if variable.domain.kind == "diagonal" and variable.rows:
+            index = sums.index_over(ONE, variable.rows)
+            return sums.diagonal(index, matrices.entry(value, index(), index()))
+        return value.T if self.shape(node.key)[0] is None else value
+
+    def entry(self, array: Expr, picks: list[Node]) -> Expr:
+        places = [self.translate(pick) for pick in picks]
+        for place, size in zip(places, filter(None, array.shape), strict=False):
+            signs.assume(size - place, signs.NONNEGATIVE)
+        return matrices.entry(array, *places)
+
+    def _is_block(self, key: Key) -> bool:
+        """Whether `key` is a block off the diagonal of a symmetric matrix, such as Sigma_ab."""
+        return is_off_diagonal(key) and self.setting.domain(family_of(key)).kind in _SYMMETRIC
+
+    def _is_mirrored(self, key: Key) -> bool:
+        return self._is_block(key) and all(self.shape(key)) and str(key[1]) > str(key[2])
+
+    def domain(self, key: Key) -> Domain:
+        if key in self.orthogonal:
+            return Domain("orthogonal")
+        domain = self.setting.domain(family_of(key))
+        if domain.kind not in _SYMMETRIC:
+            return domain
+        is_matrix = all(self.shape(key))
+        if self._is_block(key) or (not is_matrix and key[-2:] == (None, None)):
+            return REAL
+        return domain if is_matrix else Domain(low=domain.low)
+
+    def variable(self, node: Node) -> Variable:
+        name = self.name(node)
+        if name not in self.variables:
+            with self.binding({}, afresh=True):
+                self.variables[name] = self._new_variable(node)
+                if self._is_block(node.key) and all(self.shape(node.key)):
+                    self._know_whole(node)
+        return self.variables[name]
+
+    def _new_variable(self, node: Node) -> Variable:
+        domain, (rows, columns) = (
+            self.domain(node.key),
+            self.lengths(self._shape_of_block(node.key)),
+        )
+        rows, columns = (rows, columns) if rows else (columns, None)
+        variable = Variable(plain(node.name), domain, rows, columns)
+        variable.low, variable.high = signs.finite(domain.low), signs.finite(domain.high)
+        if domain.values:
+            variable.low, variable.high = (signs.finite(end(domain.values)) for end in (min, max))
+        elif domain.kind == "one_hot":
+            variable.low, variable.high = ZERO, ONE
+        elif domain.kind in ("size", "index"):
+            variable.low = signs.finite(max(domain.low, 1))
+            variable.high = variable.high if node.args else self._range(node) or variable.high
+        if domain.kind in ("simplex", "one_hot"):
+            variable.length = self.length(self.setting.simplex_length(node.key))
+        return variable
+
+    def _shape_of_block(self, key: Key) -> Shape:
+        mirror = self.shape((key[0], *key[:0:-1])) if self._is_block(key) else SCALAR
+        return self.shapes.symbols.get(key, mirror[::-1])
+
+    def _know_whole(self, block: Node) -> None:
+        """The blocks of a matrix that is definite make a definite matrix together."""
+        corners = [block.with_args([label, label]) for label in block.args]
+        if all(self.domain(corner.key).kind == "definite" for corner in corners):
+            first, second, side = map(self.value, (*corners, block))
+            blocks.know_definite([[first, side], [side.T, second]])
+
+    def _range(self, index: Node) -> Size:
+        """A free index runs as far as the sums do that pick the same symbols."""
+        if self.setting.domain(family_of(index.key)).kind != "index":
+            return None
+        names = [index.name]
+        symbols = [
+            n for tree in self.setting.trees for n in tree.walk() if n.op is Op.SYMBOL and n.args
+        ]
+        for node in symbols:
+            for place in (k for k, script in enumerate(scripts_of(node)) if script == index):
+                names += [
+                    scripts_of(other)[place].name for other in symbols if other.key == node.key
+                ]
+        found = [self.shapes.ranges[name] for name in names if name in self.shapes.ranges]
+        return self.length(found[0]) if found else None
+
+    def lengths(self, shape: Shape) -> tuple[Size, Size]:
+        return self.length(shape[0]), self.length(shape[1])
+
+    def length(self, dim: Length) -> Size:
+        if dim is None:
+            return None
+        dim = dim.root
+        if any(self.name(size) in self.bound for size in dim.size.free):
+            raise Unsupported("a length is a bound variable")
+        if dim not in self._lengths:
+            self._lengths[dim] = self._new_length(dim)
+        return self._lengths[dim]
+
+    def _new_length(self, dim: Dim) -> Size:
+        if dim.parts and dim.size.op is not Op.NUMBER:
+            sizes = (map(matrices.size_of, map(self.length, part)) for part in dim.parts)
+            return add(one * count for one, count in sizes)
+        if dim.size.op not in (Op.ABSENT, Op.SYMBOL):
+            length = self.translate(dim.size)
+            signs.know(length, signs.POSITIVE)
+            return length
+        if self.is_small:
+            is_dimension = any(d and d.root is dim for s in self.shapes.symbols.values() for d in s)
+            return lift(_SMALL_DIMENSION if is_dimension else _SMALL_COUNT)
+        domain = self.domain(dim.size.key) if dim.size else SIZE
+        size = Variable(dim.size.name or "size", SIZE, low=signs.finite(max(domain.low, 1)))
+        return size()
+
+
+def relaxed(variable: Variable) -> Variable:
+    """A variable of the same shape and bounds, whose entries move freely and continuously."""
+    is_symmetric = variable.domain.kind in _SYMMETRIC
+    low, high = (None, None) if is_symmetric else (variable.low, variable.high)
+    return replace(variable, domain=REAL, low=low, high=high, length=None)

@@ -1,0 +1,78 @@
+"""Reads a statement with its givens, for the prover and for the evaluator."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.context.rules import Site, Use
+from derive.context.setting import Setting
+from derive.context.standalone import read_formulas
+from derive.expression.tree import relation
+from derive.symbolic.goals import Goal
+from derive.symbolic.prover import prove
+from derive.verdicts.claims import Claim, Form, make_claim
+
+SLIP = re.compile("«(.*?)¦(.*?)»")
+FORMS = {
+    Form.EQUAL: "equal",
+    Form.PROPORTIONAL: "proportional",
+    Form.OFFSET: "offset",
+    Form.ORDER: "at_most",
+}
+
+
+@dataclass
+class Problem:
+    claim: Claim
+    goal: Goal
+
+    def prove(self, seconds=20):
+        goal = self.goal
+        return prove(
+            goal.left,
+            goal.right,
+            goal.setting,
+            form=goal.form,
+            variables=goal.variables,
+            lemmas=goal.lemmas,
+            conditions=goal.conditions,
+            seconds=seconds,
+        )
+
+
+def read(line):
+    tex, *notes = line.split(" ; ")
+    given = [note for note in notes if not note.startswith("for ")]
+    names = [note.removeprefix("for ") for note in notes if note not in given]
+    (statement, *rest), scope = read_formulas([tex, *names], given)
+    sides = [side.tree for side in statement.sides]
+    lemmas, conditions = [], []
+    for fact in scope.assumed:
+        for rule in scope.rules_from(fact):
+            if rule.use is Use.LAW:
+                sides = [rule.apply(side, Site(scope.subjects)) for side in sides]
+        for place, sign in enumerate(fact.signs):
+            pair = tuple(side.tree for side in fact.sides[place : place + 2])
+            if sign.text == "=":
+                lemmas.append(pair)
+            elif sign.text in ("<", ">", r"\le", r"\ge"):
+                conditions.append(relation(sign.text, *pair))
+    claim = make_claim(statement.signs[0].text, *sides)
+    extras = [relation("=", *pair) for pair in lemmas]
+    setting = Setting((claim.left, claim.right), scope.declarations, extras=extras)
+    variables = tuple(other.sides[0].tree for other in rest)
+    goal = Goal(
+        claim.left, claim.right, setting, FORMS[claim.form], variables, (*lemmas,), (*conditions,)
+    )
+    return Problem(claim, goal)
+
+
+def identities():
+    """The heading, the true statement and the false one, for each line of the list."""
+    found, heading = [], ""
+    for line in Path(__file__).with_name("identities.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            heading = line.strip("[]")
+        elif line and not line.startswith("#"):
+            found.append((heading, SLIP.sub(r"\1", line), SLIP.sub(r"\2", line)))
+    return found

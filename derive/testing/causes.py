@@ -10,7 +10,17 @@ from fractions import Fraction
 import numpy as np
 
 from derive.expression.substitution import replace
-from derive.expression.tree import ABSENT, ONE, Node, Op, add, divide, multiply, number
+from derive.expression.tree import (
+    ABSENT,
+    ONE,
+    Node,
+    Op,
+    add,
+    divide,
+    integer_value,
+    multiply,
+    number,
+)
 from derive.testing.errors import UnusableTruth
 from derive.testing.judging import Judge, Trial, tolerances
 from derive.testing.space import Floats
@@ -87,7 +97,9 @@ def _variant(judge: Judge, trial: Trial, evidence: list[Trial]) -> str:
     parents = {id(part): node for node in formula.tree.walk() for part in node.args}
     for edit in edits_of(formula.tree, ABSENT, symbols)[:_MOST_EDITS]:
         # A number alone does not say where it stands, and a power of 1 is another edit's base.
-        old = parents.get(id(edit.old), edit.old) if edit.old.op is Op.NUMBER else edit.old
+        old = edit.old
+        while integer_value(old) is not None and id(old) in parents:
+            old = parents[id(old)]
         new = replace(old, edit.old, edit.new)
         if new.op is Op.POW and new.args[1] == ONE:
             continue
@@ -109,9 +121,9 @@ def _passes(judge: Judge, points: Floats) -> bool:
 
 def _short(trials: list[Trial]) -> str:
     errors = np.array([abs(t.pair[0] - t.pair[1]) / t.tolerance[t.entry] for t in trials])
-    rounding = np.array([abs(t.pair[0] / t.pair[1] - 1) for t in trials if t.pair[1]])
+    rounding = [abs(t.pair[0] / t.pair[1] - 1) for t in trials if t.pair[1]]
     everywhere = trials[0].output.dtype is np.float64 and np.mean(errors > 1) > 0.6
-    if everywhere and 1e-9 < np.median(rounding) < 1e-6 and errors.max() < 2**20:
+    if everywhere and 1e-9 < np.median(rounding or 0) < 1e-6 and errors.max() < 2**20:
         return "single precision: it has about the digits of a float32, but returns a float64"
     return ""
 

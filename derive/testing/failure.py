@@ -15,8 +15,18 @@ from derive.testing.references import Gradient
 from derive.testing.space import Floats
 from derive.testing.wording import assignments, call_text, name_of, readable, table
 
+_ENOUGH_FAILURES = 4  # to draw bounds around
 
-def describe(judge: Judge, trial: Trial, trials: list[Trial], notes: list[tuple[str, str]]) -> str:
+
+def describe(
+    judge: Judge,
+    trial: Trial,
+    first: list[Trial],
+    climbed: list[Trial],
+    notes: list[tuple[str, str]],
+) -> str:
+    """Points that were climbed to crowd together, so they count only if few others fail."""
+    trials = first if sum(t.fails for t in first) >= _ENOUGH_FAILURES else [*first, *climbed]
     truth = judge.reference.truth
     got, true = trial.pair
     entry = f" at {_subscript(judge, trial)}" if judge.reference.shape else ""
@@ -68,6 +78,8 @@ def _region(judge: Judge, trials: list[Trial]) -> str:
     fails = np.array([trial.fails for trial in trials])
     points = np.array([trial.point for trial in trials])
     count = f"at {fails.sum()} of {len(trials)} points"
+    if fails.sum() < _ENOUGH_FAILURES:
+        return count
     for which, strays in (("all", 0), ("nearly all", 0.04)):
         bounds = list(_bounds(judge, points, fails, strays))
         inside = ~fails

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -94,16 +96,19 @@ class Inputs:
                     point[:] = drawn
         return points
 
-    def require_enough(self, points: Floats, trusted: NDArray[np.bool_]) -> str:
-        """Raise if too many points have no reference; otherwise say how many, if any."""
-        missing = np.flatnonzero(~trusted)
-        if not len(missing):
+    def held_in(self, dtype: Any, points: Floats) -> Floats:
+        """`points` rounded to `dtype`; those that are then still distinct and allowed."""
+        points = self.space.held_in(dtype, points)
+        distinct = {point.tobytes(): point for point in points[self.allowed(points)]}
+        return np.reshape(list(distinct.values()), (len(distinct), self.space.size))
+
+    def require_enough(self, unchecked: Sequence[Floats], count: int) -> str:
+        """Raise if too many of `count` points have no reference; otherwise say how many, if any."""
+        if not unchecked:
             return ""
-        where = assignments(self.formula, self.space.arguments(points[missing[0]]))
-        note = (
-            f"{len(missing)} of {len(points)} points have no trustworthy reference, as at {where}"
-        )
-        if len(missing) > _MOST_UNCHECKED * len(points):
+        where = assignments(self.formula, self.space.arguments(unchecked[0]))
+        note = f"{len(unchecked)} of {count} points have no trustworthy reference, as at {where}"
+        if len(unchecked) > _MOST_UNCHECKED * count:
             raise self.reference.truth.refusal(
                 f"{note}; narrow the domains to where it has a value"
             )

@@ -50,6 +50,12 @@ class Trial:
         return self.excess > 1
 
     @property
+    def is_excused(self) -> bool:
+        """Whether no digit is right, and only ill-conditioning lets it pass."""
+        got, true = self.pair
+        return bool(self.sensitivity[self.entry]) and abs(got - true) > abs(true) / 10 > 0
+
+    @property
     def pair(self) -> tuple[float, float]:
         """What was returned and what is true, at the worst entry."""
         return float(self.output.values[self.entry]), float(self.true[self.entry])
@@ -57,6 +63,8 @@ class Trial:
 
 def as_numbers(returned: Any) -> tuple[Floats, Any]:
     """An output as floats, and the precision that it came in. Raises TypeError or ValueError."""
+    if isinstance(returned, int) and returned.bit_length() > 1024:
+        returned = math.inf if returned > 0 else -math.inf
     array = np.asarray(returned)
     if returned is None or array.dtype.kind not in "biufO":
         raise TypeError("not real numbers")
@@ -104,6 +112,7 @@ class Judge:
         self.space = reference.space
         self.rtol = rtol
         self.atol = atol
+        self.cost = self.space.size * reference.evaluations  # about that of a condition number
         self.constant_in = constant_in
         self.anchor: Floats | None = None
 
@@ -143,18 +152,19 @@ class Judge:
 
     def __call__(self, points: Floats) -> list[Trial | None]:
         """A trial for each point, or None where it has no reference."""
-        trials = self._tried(points)
+        trials = self.unscored(points)
         if self.anchor is not None:
             anchors = points.copy()
             for place in (self.space.places[position] for position in self.constant_in):
                 anchors[:, place] = self.anchor[place]
-            trials = list(map(_levelled, trials, self._tried(anchors)))
+            trials = list(map(_levelled, trials, self.unscored(anchors)))
         judged = [trial for trial in trials if trial]
         for dtype in dict.fromkeys(trial.output.dtype for trial in judged):
             self._score([trial for trial in judged if trial.output.dtype is dtype], dtype)
         return trials
 
-    def _tried(self, points: Floats) -> list[Trial | None]:
+    def unscored(self, points: Floats) -> list[Trial | None]:
+        """The function's value and the truth at each point, not yet compared."""
         values = self.reference(points)
         zeros = np.zeros(values.shape[1])
         with warnings.catch_warnings():
@@ -169,10 +179,8 @@ class Judge:
         slack = np.array([trial.sensitivity for trial in trials])
         errors = _errors(np.array([trial.output.values for trial in trials]), true, dtype)
         if self.rtol is None:
-            is_costly = self.space.size * self.reference.evaluations > _COSTLY
-            share = (
-                _NEGLIGIBLE_IF_COSTLY if is_costly or not self.reference.certified else _NEGLIGIBLE
-            )
+            is_costly = self.cost > _COSTLY or not self.reference.certified
+            share = _NEGLIGIBLE_IF_COSTLY if is_costly else _NEGLIGIBLE
             suspect = np.isfinite(errors) & (errors > share * tolerances(true, slack, dtype))
             rows = np.flatnonzero(suspect.any(axis=1))
             slack[rows] += self._sensitivities([trials[row] for row in rows], dtype)

@@ -18,7 +18,7 @@ from derive.testing.inputs import Inputs
 from derive.testing.judging import Judge
 from derive.testing.reading import Formula, read_truth
 from derive.testing.references import Gradient, Reference
-from derive.testing.search import climb, shrink
+from derive.testing.search import climb, explore, shrink
 from derive.testing.space import Floats, is_whole
 from derive.testing.truth import Truth
 
@@ -114,42 +114,48 @@ def require_callable(function: Callable[..., Any], names: list[str]) -> None:
 
 
 def _compare(judge: Judge, seed: int, effort: float) -> Agreement:
-    formula = judge.reference.truth.formula
-    require_callable(judge.function, [argument.name for argument in formula.arguments])
+    arguments = judge.reference.truth.formula.arguments
+    require_callable(judge.function, [argument.name for argument in arguments])
+    with np.errstate(all="ignore"):
+        return _search(judge, seed, effort)
+
+
+def _search(judge: Judge, seed: int, effort: float) -> Agreement:
     rng, inputs = np.random.default_rng(seed), Inputs(judge.reference)
-    points = inputs.spread(rng, inputs.usual_count(rng, effort))
-    points = _prepared(judge, inputs, points)
-    first = judge(points)
-    trials = [trial for trial in first if trial]
-    trusted = np.array([trial is not None for trial in first])
-    unchecked = len(points) - len(trials)
-    further = climb(judge, inputs, trials, rng) if trials and judge.space.size else []
+    points = _prepared(judge, inputs, inputs.spread(rng, inputs.usual_count(rng, effort)))
+    trials, unchecked = explore(judge, points)
+    further = climb(judge, inputs, trials, rng)
     worst = max([*trials, *further], key=lambda trial: trial.excess, default=None)
     if worst is not None and worst.fails:
         from derive.testing.failure import describe
 
         simple = shrink(judge, inputs, worst)
-        shown = trials if any(trial.fails for trial in trials) else [*trials, *further]
         notes = [
-            ("unchecked", f"{unchecked} with no trustworthy reference" * bool(unchecked)),
+            ("unchecked", f"{len(unchecked)} with no trustworthy reference" * bool(unchecked)),
             ("reference", "from mpmath, not certified" * (not judge.reference.certified)),
             ("seed", str(seed)),
         ]
-        raise AssertionError(describe(judge, simple, shown, notes)) from simple.output.error
-    if note := inputs.require_enough(points, trusted):
-        warnings.warn(f"{formula.tex}: {note}", UncheckedPoints, stacklevel=3)
-    assert worst is not None
-    return Agreement(len(trials) + len(further), unchecked, worst.excess, judge.reference.certified)
+        raise AssertionError(
+            describe(judge, simple, trials, further, notes)
+        ) from simple.output.error
+    if note := inputs.require_enough(unchecked, len(points)):
+        warnings.warn(f"{inputs.formula.tex}: {note}", UncheckedPoints, stacklevel=4)
+    if worst is None or 2 * sum(trial.is_excused for trial in trials) > len(trials):
+        raise judge.reference.truth.refusal(
+            "it is so ill-conditioned that at most points any value would pass; "
+            "narrow the domains, or give rtol="
+        )
+    judged = len(trials) + len(further)
+    return Agreement(judged, len(unchecked), worst.excess, judge.reference.certified)
 
 
 def _prepared(judge: Judge, inputs: Inputs, points: Floats) -> Floats:
     """`points` in the precision that the function works in. Also fixes the judge's anchor."""
-    probes = [trial for trial in judge(points[len(points) // 4 :][:_PROBES]) if trial]
+    probes = [trial for trial in judge.unscored(points[len(points) // 4 :][:_PROBES]) if trial]
     dtypes = [trial.output.dtype for trial in probes]
     dtype = max(dtypes, key=lambda dtype: np.finfo(dtype).eps, default=np.float64)
     if judge.constant_in:
         # A large value at the anchor would swamp the differences from it.
         calm = min(probes, key=lambda trial: abs(trial.true).max(), default=None)
         judge.anchor = judge.space.held_in(dtype, calm.point[None] if calm else points)[0]
-    points = judge.space.held_in(dtype, points)
-    return points[inputs.allowed(points)]
+    return inputs.held_in(dtype, points)

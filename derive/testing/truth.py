@@ -22,7 +22,7 @@ from derive.evaluation.model import Model, Style
 from derive.evaluation.values import Index, NotEvaluable, Slot, Value, lifted, tidy
 from derive.expression.names import bold, plain
 from derive.expression.substitution import fresh, substitute
-from derive.expression.tree import ABSENT, ONE, RANGED, ZERO, Key, Node, Op, relation
+from derive.expression.tree import ABSENT, ONE, RANGED, ZERO, Key, Node, Op, function, relation
 from derive.testing.errors import UnusableTruth
 from derive.testing.reading import Argument, Formula
 from derive.tex.printer import to_tex
@@ -237,13 +237,22 @@ def _own_indices(tree: Node, taken: set[Node]) -> Node:
 
 
 def _exact(tree: Node, arguments: Sequence[Argument]) -> Node:
-    """`tree` with no tolerance in its tests of equality, and its densities 0 off their support."""
+    """`tree` with exact tests of equality, maxima over whole arrays, and supports heeded."""
     tree = tree.map(lambda part: _exact(part, arguments))
     if tree.op is Op.RELATION and tree.name in ("=", r"\ne"):
         both = Node(Op.LOGIC, (relation(r"\le", *tree.args), relation(r"\ge", *tree.args)), "and")
         return both if tree.name == "=" else Node(Op.LOGIC, (both,), "not")
+    if tree.op is Op.EXTREMUM and tree.name in ("max", "min") and not tree.args[2]:
+        body, index, _ = tree.args
+        if any(index in symbol.args for symbol in body.free):
+            return function(tree.name, Node(Op.SEQUENCE, (body, index, ONE, ABSENT, ABSENT)))
     if tree.op is not Op.DENSITY or not tree.args[0]:
         return tree
+    return _on_support(tree, arguments)
+
+
+def _on_support(tree: Node, arguments: Sequence[Argument]) -> Node:
+    """A density that is 0 wherever the domains reach outside its support."""
     law, point = LAWS[tree.name], tree.args[0]
     if law.support not in ("positive", "unit", "count", "binary"):
         return tree

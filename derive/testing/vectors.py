@@ -64,11 +64,10 @@ class Vectors:
         """At most `count` points. Raises UnusableTruth."""
         reference = Reference(Truth(formula))
         inputs = Inputs(reference)
-        points = inputs.space.held_in(dtype, inputs.spread(np.random.default_rng(seed), count))
-        points = points[inputs.allowed(points)]
+        points = inputs.held_in(dtype, inputs.spread(np.random.default_rng(seed), count))
         values = reference(points)
         trusted = ~np.isnan(values[:, 0])
-        note = inputs.require_enough(points, trusted)
+        note = inputs.require_enough(list(points[~trusted]), len(points))
         points, values = points[trusted], values[trusted]
         with np.errstate(over="ignore"):
             values = np.where(np.isinf(values.astype(dtype)), np.copysign(np.inf, values), values)

@@ -125,6 +125,18 @@ def test_ill_conditioning_is_no_defect_unless_inputs_count_as_exact():
     assert_matches(*case, rtol=1e-12, atol=1e-8)
 
 
+def test_a_truth_so_ill_conditioned_that_anything_would_pass_is_an_error():
+    with pytest.raises(UnusableTruth, match="any value would pass"):
+        assert_matches(lambda x: 0.0, r"\sin x", {"x": Real(1e18, 1e19)})
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_largest_numbers_raise_no_warning():
+    assert_matches(lambda x: x / 2, "x/2", {"x": Real(-1.7e308, 1.79e308)})
+    assert_matches(math.factorial, "n!", {"n": Integer(0, 200)})
+    failure(lambda x: x, "0", {"x": LINE})
+
+
 def test_a_branch_cut_within_rounding_is_no_defect():
     def angle(y):
         return math.atan2(y - 0.1, -1)

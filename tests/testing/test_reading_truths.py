@@ -52,6 +52,7 @@ def mixture(x, weights, means, covariances):
         (r"\sum_{k=1}^n k", {"n": Integer(0, 40)}, lambda n: n * (n + 1) // 2),
         (r"\frac1N\sum_{n=1}^N \mathbf x_n", {"x": Vector(4, POINT)}, lambda x: x.mean(axis=0)),
         (r"\sum_n X_{ni} X_{nj}", {"X": Vector(2, POINT)}, lambda x: x.T @ x),
+        (r"x_k - \max_j x_j", {"x": POINT}, lambda x: x - x.max()),
         ("A_{ji}", {"A": Vector(2, POINT)}, np.transpose),
         (r"\sum_i x_i \sum_i y_i", {"x": POINT, "y": PAIR}, lambda x, y: x.sum() * y.sum()),
         (r"\frac{x^\top x}{D}", {"x": POINT}, lambda x: x @ x / 3),

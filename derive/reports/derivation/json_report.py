@@ -27,6 +27,8 @@ def render_json(derivation: Derivation) -> str:
         "steps": [step for n, display in enumerate(displays, 1) for step in _steps(n, display)],
         "evidence": {"passed": evidence.passed, "monte_carlo": evidence.monte_carlo, **summary},
     }
+    if parts := getattr(result, "parts", None):
+        record["parts"] = dict(parts)
     return json.dumps(record, indent=2) + "\n"
 
 

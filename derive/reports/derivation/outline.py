@@ -14,6 +14,7 @@ from derive.derivations.result import Claim, Definition, Maximum, Result, Simula
 from derive.reports.wording import one_line
 
 _MATHEMATICS = re.compile(r"\$((?:\\.|[^$\\])+)\$")
+_CONSTANT = re.compile(r"\\propto|\{const\.?\}")
 _SYMBOLIC = {
     "proved": "Every row is proved symbolically, for all sizes.",
     "small-sizes": "Every row is proved symbolically, but some only for small sizes.",
@@ -60,7 +61,7 @@ class Derivation:
                 verdicts.get((number, n + 1), "unchecked") for n in range(len(claim.steps) + 1)
             ]
             rows = (_row(claim, *pair) for pair in zip(claim.steps, found, strict=False))
-            yield Display(claim.says, claim.start, tuple(rows))
+            yield Display(_lead_in(claim), claim.start, tuple(rows))
             if isinstance(claim, Maximum):
                 yield _attained(claim, found[-1])
 
@@ -72,6 +73,16 @@ class Derivation:
     def grounds(self) -> str:
         """The evidence, in sentences."""
         return " ".join(_grounds(self.evidence))
+
+
+def _lead_in(claim: Claim) -> str:
+    """A row that holds up to a constant means nothing until its variables are named."""
+    if not (claim.variables and _CONSTANT.search(claim.chain)) or "function of $" in claim.says:
+        return claim.says
+    names = " and ".join(f"${tex}$" for tex in claim.variables)
+    if claim.says.endswith((".", ":")) or not claim.says:
+        return f"{claim.says} As a function of {names}:".strip()
+    return f"{claim.says.rstrip(',')}, as a function of {names}:"
 
 
 def _row(claim: Claim, step: Step, verdict: str) -> Row:

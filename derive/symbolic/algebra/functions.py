@@ -107,17 +107,25 @@ def bessel(order: Expr, argument: Expr) -> Expr:
     return lowest - lower * (2 * count - 2) / argument
 
 
+def _without_positives(difference: Expr) -> Expr:
+    """`difference` over those of its factors that are positive."""
+    scale, factors = factoring.factored(difference)
+    kept = {a: e for a, e in factors.items() if signs.evident(powers.raised(a, 1)) < signs.POSITIVE}
+    return difference if len(kept) == len(factors) else factoring.product_of(kept) * scale
+
+
 def delta(difference: Expr) -> Expr:
     """1 where `difference` is zero, and otherwise 0."""
-    if not difference:
-        return ONE
     if signs.POSITIVE in (signs.evident(difference), signs.evident(-difference)):
         return ZERO
+    if not (difference := _without_positives(difference)):
+        return ONE
     return make(Kind.DELTA, None, (difference / difference.leading,))
 
 
 def step(difference: Expr) -> Expr:
     """1 where `difference` is positive, and otherwise 0."""
+    difference = _without_positives(difference)
     if signs.evident(-difference):
         return ZERO
     if signs.evident(difference):
@@ -127,10 +135,19 @@ def step(difference: Expr) -> Expr:
     return make(Kind.STEP, None, (difference / difference.leading,))
 
 
-def _greatest(first: Expr, *others: Expr) -> Expr:
+def _maximum(first: Expr, *others: Expr) -> Expr:
     for other in others:
         first = (first + other + powers.absolute(first - other)) / 2
     return first
+
+
+def greatest(vector: Expr) -> Expr:
+    """The greatest entry."""
+    if vector.is_scalar:
+        return vector
+    scale = factoring.common_factor(vector)
+    scale = scale if signs.evident(scale) == signs.POSITIVE else ONE
+    return _atom("greatest", vector / scale) * scale
 
 
 def _hyperbolic(argument: Expr, sign: int) -> Expr:
@@ -155,8 +172,9 @@ _RULES: dict[str, Callable[..., Expr]] = {
     "sqrt": lambda x: x**HALF,
     "abs": lambda x: powers.absolute(x),  # noqa: PLW0108
     "sign": lambda x: step(x) - step(-x),
-    "max": _greatest,
-    "min": lambda *args: -_greatest(*(-arg for arg in args)),
+    "max": _maximum,
+    "greatest": greatest,
+    "min": lambda *args: -_maximum(*(-arg for arg in args)),
     "sigmoid": lambda x: (1 + powers.exp(-x)) ** -1,
     "logit": lambda x: powers.log(x / (1 - x)),
     "softplus": lambda x: powers.log(1 + powers.exp(x)),

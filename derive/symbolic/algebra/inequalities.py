@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 from derive.symbolic.algebra import (
     blocks,
@@ -28,6 +29,7 @@ from derive.symbolic.algebra.terms import (
     Variable,
     Word,
     add,
+    multiply,
     rows_of,
     term,
     transposed,
@@ -141,21 +143,53 @@ def _by_amplitude(expr: Expr) -> int:
 
 def _by_tangent(expr: Expr) -> int:
     """-c ln(t) is at least c (1 - t), where t gathers all the logarithms."""
-    logs = [part for part in expr.summands() if any(a.kind is Kind.LOG for a in part.atoms())]
     scales: dict[Atom, Expr] = {}
-    for part in logs:
-        atom = next(a for a in part.atoms() if a.kind is Kind.LOG)
-        scales[atom] = scales.get(atom, ZERO) + part / atom.value
+    for part in expr.summands():
+        for atom in [a for a in part.atoms() if a.kind is Kind.LOG][:1]:
+            scales[atom] = scales.get(atom, ZERO) + part / atom.value
+    logs = add(atom.value * scale for atom, scale in scales.items())
     options = [sign * scale for scale in scales.values() for sign in (1, -1)]
-    for scale in dict.fromkeys(option for option in options if signs.evident(option)):
-        ratios = {atom: factoring.cancelled(own / scale).constant for atom, own in scales.items()}
-        if None in ratios.values() or any(a.kind is Kind.LOG for a in scale.atoms()):
-            continue
-        argument = powers.exp(-add(atom.value * (ratio or 0) for atom, ratio in ratios.items()))
-        rest = expr - add(logs) + scale * (1 - argument)
-        if found := signs.level(rest) or int(zero.is_zero(rest)):
-            note(Axiom.LOGARITHM_BOUND)
-            return found
+    for scale in dict.fromkeys(o for o in options if signs.evident(o) == signs.POSITIVE):
+        with suppress(Unsupported):
+            rest = expr - logs - scale * _tangent(factoring.cancelled(-logs / scale))
+            if found := int(zero.is_zero(rest)) or signs.level(rest):
+                note(Axiom.LOGARITHM_BOUND)
+                return found
+    return signs.UNKNOWN
+
+
+def _tangent(logarithm: Expr) -> Expr:
+    """What ln(t) is at most: t - 1, or tr(A B) - D if t is det(A B) and both are definite."""
+    argument = powers.exp(logarithm)
+    factors = factoring.factored(argument)[1]
+    volumes = {atom: power for atom, power in factors.items() if atom.kind is Kind.DET}
+    if not volumes:
+        if any(not isinstance(power, int | Fraction) for power in factors.values()):
+            raise Unsupported("the logarithms have no common coefficient")
+        return argument - 1
+    is_simple = len(volumes) <= 2 and all(power in (1, -1) for power in volumes.values())
+    if not is_simple or not all(signs.level(atom.args[0]) for atom in volumes):
+        raise Unsupported("the determinants are not those of two definite matrices")
+    matrix = multiply(atom.args[0] ** power for atom, power in volumes.items())
+    size = matrices.size_of(matrix.shape[0])
+    scale = powers.exp(factoring.cancelled((logarithm - powers.log(term(volumes.items()))) / size))
+    return matrices.trace(matrix) * scale - size
+
+
+def _by_greatest(expr: Expr) -> int:
+    """The greatest entry of a vector is at least each of its entries."""
+    places = [
+        arg for atom in expr.walk() if atom.kind in (Kind.SYMBOL, Kind.UNIT) for arg in atom.args
+    ]
+    for atom in dict.fromkeys(a for a in expr.atoms() if a.tag == "greatest"):
+        vector = atom.args[0]
+        part = add(s for s in expr.summands() if (atom, 1) in next(iter(s))[1])
+        for place in dict.fromkeys(p for p in places if p.free <= expr.free):
+            ends = place - 1, matrices.size_of(vector.shape[0]) - place, part / atom.value
+            if all(map(signs.level, ends)):
+                rest = expr - part + part / atom.value * matrices.entry(vector, place)
+                if found := signs.level(rest):
+                    return found
     return signs.UNKNOWN
 
 
@@ -250,6 +284,7 @@ _SCALAR_METHODS: tuple[_Method, ...] = (
     _by_summands,
     _by_amplitude,
     _by_tangent,
+    _by_greatest,
     _by_division,
 )
 _MATRIX_METHODS: tuple[_Method, ...] = (_by_words, _by_facts, _by_blocks, _by_inverse)

@@ -6,6 +6,7 @@ Whatever is free of the index stands outside, so the sum of x_n' A x_n is tr(A s
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
@@ -72,7 +73,11 @@ def _binder(kind: Kind, variable: Variable, body: Expr) -> Expr:
     taken = body.free - {variable}
     options = (standard(variable, place) for place in itertools.count())
     bound = next(option for option in options if option not in taken)
-    body = rebuilding.renamed(body, variable, bound) if bound is not variable else body
+    if bound is not variable:
+        body = rebuilding.renamed(body, variable, bound)
+        # Which way round a sum is written can change with the name of its variable.
+        if kind in LINEAR and list(body.terms.values()) != [1]:
+            return add(_linear(kind, bound, summand) for summand in body.summands())
     return oriented(kind, bound, body)
 
 
@@ -216,9 +221,9 @@ def _collapsed(index: Variable, summand: Expr) -> Expr | None:
 
 
 def _standard_range(index: Variable, body: Expr) -> tuple[Variable, Expr, list[Expr], list[Expr]]:
-    """The body over a range from 1 to no constant term, and the terms to add and to remove."""
+    """The body over a range such as 1 to N or k + 1 to N, and the terms to add and to remove."""
     low, high = index.low, index.high
-    if low is None or high is None or low.constant is None or index not in body.free:
+    if low is None or high is None or index not in body.free:
         return index, body, [], []
     atoms = body.walk()
     scripts = [s for a in atoms if a.kind in (Kind.SYMBOL, Kind.UNIT) for s in a.args]
@@ -235,9 +240,10 @@ def _standard_range(index: Variable, body: Expr) -> tuple[Variable, Expr, list[E
             last, beyond = atom.rows, int(gap)
     if (first, beyond, shift) == (1, 0, 0) or abs(first) + abs(beyond) > _MOST_WRITTEN_OUT:
         return index, body, [], []
-    added = [*map(lift, range(first, 1)), *(last + k + 1 for k in range(beyond))]
-    removed = [*map(lift, range(1, first)), *(last - k for k in range(-beyond))]
-    moved = replace(index, low=ONE, high=last)
+    start = low - whole_part(low)
+    added = [*(start + k for k in range(first, 1)), *(last + k + 1 for k in range(beyond))]
+    removed = [*(start + k for k in range(1, first)), *(last - k for k in range(-beyond))]
+    moved = replace(index, low=start + 1, high=last)
     try:
         with tentatively():
             inner, *ends = (
@@ -246,7 +252,7 @@ def _standard_range(index: Variable, body: Expr) -> tuple[Variable, Expr, list[E
             )
     except Unsupported:
         return index, body, [], []
-    if not signs.level(last):
+    if not signs.level(last - start):
         return index, body, [], []
     return moved, inner, ends[: len(added)], ends[len(added) :]
 
@@ -298,10 +304,14 @@ def _inward(
 
 def _known_sum(index: Variable, inside: Monomial, word: Word) -> Expr | None:
     body, count = term(inside, word), count_of(index)
-    if count is None:
+    if count is None or index.low is None:
         return None
     if index not in body.free:
         return body * count
+    if len(inside) == 1 and inside[0][0].tag is index and inside[0][0].kind is Kind.SYMBOL:
+        degree, rest = inside[0][1], term((), word)
+        if isinstance(degree, int) and 0 < degree <= _MOST_WRITTEN_OUT and index not in rest.free:
+            return _of_powers(index.low, index.low + count, degree) * rest
     atom = term(inside).atom
     is_whole_range = index.low == ONE and not any(index in a.free for a, _ in word)
     if is_whole_range and atom is not None and (found := matrices.entry_of(atom)):
@@ -310,6 +320,15 @@ def _known_sum(index: Variable, inside: Monomial, word: Word) -> Expr | None:
         if is_last and family.length == count:
             return term((), word)
     return _resolution_of_identity(index, inside, word) or _swapped(index, inside, word)
+
+
+def _of_powers(first: Expr, beyond: Expr, degree: int) -> Expr:
+    """The sum of k^degree, from the telescoping of (k + 1)^(degree + 1) - k^(degree + 1)."""
+    totals: list[Expr] = []
+    for order in range(1, degree + 2):
+        known = add(total * math.comb(order, k) for k, total in enumerate(totals))
+        totals.append((beyond**order - first**order - known) / order)
+    return totals[-1]
 
 
 def _resolution_of_identity(index: Variable, inside: Monomial, word: Word) -> Expr | None:

@@ -124,8 +124,7 @@ class System:
 
     def trace(self, atom: Atom) -> Expr | None:
         """A word and its transpose have one trace, so their reductions are averaged."""
-        options = matrices.rotations(atom.word) if rows_of(atom.word[0]) else [atom.word]
-        for word in options:
+        for word in matrices.rotations(atom.word):
             if self.match(word) or self.match(transposed(word)):
                 both = (self.reduced({one: ONE}) for one in (word, transposed(word)))
                 return add(matrices.trace(_expression(p, rows_of(word[0]))) for p in both) * HALF

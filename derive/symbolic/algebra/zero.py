@@ -51,7 +51,7 @@ def _is_zero(expr: Expr) -> bool:
     for method in _METHODS:
         with suppress(Unsupported):
             # A branch that is not taken may divide by zero, so cases come before denominators go.
-            goals = method(expr if method in (_by_cases, _by_equations) else numerator)
+            goals = method(expr if method in _BEFORE_DIVISORS else numerator)
             if goals is not None and not _is_circular(goals):
                 return all(map(is_zero, goals))
     return False
@@ -243,6 +243,45 @@ def _by_logarithms(expr: Expr) -> list[Expr] | None:
     return [] if is_positive and is_zero(powers.log(ratio)) else None
 
 
+def _by_telescoping(expr: Expr) -> list[Expr] | None:
+    """Two sums whose terms are the same but for a shift by one."""
+    totals = [a for a in _visible(expr) if a.kind is Kind.SUM and a.value.is_scalar]
+    for first, second in itertools.permutations(totals, 2):
+        low, high, last = first.variable.low, first.variable.high, second.variable.high
+        if low is None or high is None or last is None or low != second.variable.low:
+            continue
+        if (extra := (last + 1 - high).constant) not in (0, 1, 2):
+            continue
+        (place, body), (index, shifted) = sums.opened(first), sums.opened(second)
+        with suppress(Unsupported), tentatively():
+            if rebuilding.substituted(body, place, index() + 1) == shifted:
+                places = [low, *(high + k + 1 for k in range(int(extra or 0)))]
+                start, *ends = (rebuilding.substituted(body, place, p) for p in places)
+                return [rebuilding.replaced(expr, second, first.value - start + add(ends))]
+    return None
+
+
+def _by_hot_place(expr: Expr) -> list[Expr] | None:
+    """A one-of-K vector is the unit vector at some place."""
+
+    def change(atom: Atom) -> Expr | None:
+        variable = atom.variable if atom.kind is Kind.SYMBOL else None
+        if (
+            variable is None
+            or variable.domain.kind != "one_hot"
+            or not variable.length
+            or variable.columns
+        ):
+            return None
+        place = current().memo.setdefault(("hot", variable), sums.index_over(ONE, variable.length))
+        if variable.rows:
+            return matrices.unit(place(*atom.args), variable.rows)
+        return functions.delta(place(*atom.args[:-1]) - atom.args[-1]) if atom.args else None
+
+    hot = frozenset(variable for variable in expr.free if variable.domain.kind == "one_hot")
+    return _changed(rebuilding.rewritten(expr, change, hot), expr)
+
+
 def _by_sums(expr: Expr) -> list[Expr] | None:
     expr = outward.without_divisors(expr)
     lengths = frozenset(a.rows for a in expr.walk() if a.kind is Kind.UNIT and a.rows)
@@ -264,6 +303,7 @@ def _by_sums(expr: Expr) -> list[Expr] | None:
 
 _METHODS: tuple[Method, ...] = (
     _by_equations,
+    _by_hot_place,
     _by_cases,
     _by_division,
     _by_words,
@@ -271,9 +311,11 @@ _METHODS: tuple[Method, ...] = (
     _by_equal_bases,
     _by_equal_exponents,
     _by_multiple,
+    _by_telescoping,
     _by_logarithms,
     _by_sums,
     _by_values,
     _by_signs,
     lambda expr: _by_division(expr, of_numbers=True),
 )
+_BEFORE_DIVISORS = (_by_equations, _by_hot_place, _by_cases)

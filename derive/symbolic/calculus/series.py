@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from contextlib import suppress
 
 from derive.symbolic.algebra import (
@@ -65,8 +64,7 @@ def _closed_form(index: Variable, inside: Monomial) -> Expr:
             require(index not in atom.free | slope.free)
             ratios.append(powers.exp(slope) if atom.kind is Kind.E else powers.raised(atom, slope))
     ratio = factoring.cancelled(multiply(ratios))
-    if not factorials and ratio == ONE:
-        return _of_powers(index, degree)
+    require(factorials or ratio != ONE)
     unknown = Variable("ratio", low=ZERO if signs.level(ratio) == signs.POSITIVE else None)
     total, last = _generating(index, factorials, unknown, ratio)
     for _ in range(degree):
@@ -105,15 +103,3 @@ def _left_out(index: Variable, body: Expr, last: Expr | None) -> Expr:
     places = [*map(lift, range(whole_part(before or 0)))]
     places += [(last or ZERO) - k for k in range(whole_part(after or 0))]
     return add(rebuilding.substituted(body, index, place) for place in places)
-
-
-def _of_powers(index: Variable, degree: int) -> Expr:
-    """The sum of k^degree, from the telescoping of (k + 1)^(degree + 1) - k^(degree + 1)."""
-    if index.low is None or index.high is None:
-        raise Unsupported("the series diverges")
-    note(Rule.SUMS)
-    totals: list[Expr] = []
-    for order in range(1, degree + 2):
-        known = add(total * math.comb(order, k) for k, total in enumerate(totals))
-        totals.append(((index.high + 1) ** order - index.low**order - known) / order)
-    return totals[-1]

@@ -178,14 +178,14 @@ def _noted(translate: Translator, node: Node, value: Expr) -> Expr:
     return value
 
 
-def listed(translate: Translator, node: Node) -> Expr:
-    """The column of the scalars x_1, ..., x_n, or the matrix that has the vectors for rows."""
+def listed(translate: Translator, node: Node, axis: int) -> Expr:
+    """The items x_1, ..., x_n one above another (axis 0) or side by side (axis 1)."""
     body, symbol, low, high, condition = node.args
     require(not condition and translate(low) == ONE)
     index = sums.index_over(ONE, translate(high))
-    item = at(translate, body, symbol, index())
-    require(item.is_scalar)
-    return sums.total(index, item * matrices.unit(index(), index.high))
+    item, place = at(translate, body, symbol, index()), matrices.unit(index(), index.high)
+    require(item.shape[axis] is None)
+    return sums.total(index, item * place.T if axis else place * item)
 
 
 def _built(translate: Translator, node: Node) -> Expr:
@@ -282,10 +282,13 @@ def approached(translate: Translator, body: Node, symbol: Node, target: Node, si
     """The limit from above if `side` is 1, and from below if it is -1."""
     require(not any(translate.symbols.shape(symbol.key)))
     epsilon = limits.small()
+    # With a square for the distance, a root of it still has a Taylor series.
+    has_root = any(part.name == "sqrt" and symbol in part.free for part in body.walk())
+    distance = epsilon() ** (1 + has_root)
     if target in (INFINITY, MINUS_INFINITY):
-        point = epsilon() ** -1 * (1 if target == INFINITY else -1)
+        point = distance**-1 * (1 if target == INFINITY else -1)
     else:
-        point = translate(target) + epsilon() * side
+        point = translate(target) + distance * side
     with tentatively():
         return limits.at_zero(at(translate, body, symbol, point), epsilon)
 

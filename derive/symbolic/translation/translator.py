@@ -28,6 +28,7 @@ from derive.symbolic.algebra.terms import (
 )
 from derive.symbolic.algebra.workspace import Undefined, Unsupported, current, tentatively
 from derive.symbolic.calculus import kernels
+from derive.symbolic.calculus.kernels import require
 from derive.symbolic.reading import indices_of
 from derive.symbolic.translation import laws, operators
 from derive.symbolic.translation.symbols import Member, Symbols
@@ -92,8 +93,10 @@ class Translator:
 
     def product(self, node: Node) -> Expr:
         """As in the evaluator, any run of factors that comes to a scalar commutes."""
-        scale, stack = ONE, list[Expr]()
-        for value in self.each(node.args):
+        scale, stack, values = ONE, list[Expr](), self.each(node.args)
+        for value in values:
+            if not scale or not all(values):
+                return ZERO  # it has no shape to conform with
             factor = (
                 stack.pop() * value if stack and stack[-1].shape[1] and value.shape[0] else value
             )
@@ -124,7 +127,10 @@ class Translator:
         if node.op is Op.BARS and all(value.shape):
             return inverses.determinant(value)
         if node.op is Op.NORM and node.name in ("1", "inf"):
-            raise Unsupported("this norm has no rule")
+            sizes = self.apply("abs", [value if value.shape[0] else value.T])
+            return (
+                functions.greatest(sizes) if node.name == "inf" else _ones(sizes.shape[0]).T * sizes
+            )
         square = matrices.trace(value.T * value)
         signs.know(square, signs.NONNEGATIVE)
         return square**HALF
@@ -135,6 +141,10 @@ class Translator:
             return functions.factorial(self(top)) / multiply(map(self._factorials, parts))
         if node.name == "diag":
             return _diagonal(self._joined(node.args, 0))
+        if node.name in ("max", "min") and len(node.args) == 1:
+            sign, vector = 1 if node.name == "max" else -1, self._joined(node.args, 0)
+            require(not all(vector.shape))
+            return functions.greatest((vector if vector.shape[0] else vector.T) * sign) * sign
         return self.apply(node.name, self.each(node.args))
 
     def _factorials(self, part: Node) -> Expr:
@@ -174,8 +184,7 @@ class Translator:
         """`items` one above another (axis 0) or side by side (axis 1)."""
         items = [item for item in items if item.op is not Op.SEPARATOR]
         if len(items) == 1 and items[0].op is Op.SEQUENCE:
-            column = operators.listed(self, items[0])
-            return column.T if axis else column
+            return operators.listed(self, items[0], axis)
         values = self.each(items)
         parts = tuple(
             self._extent(item, value, axis) for item, value in zip(items, values, strict=True)

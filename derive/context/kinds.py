@@ -74,6 +74,9 @@ class _Inference:
                     self.kinds[key] = array_kind(key)
             for part in _scalar_places(node):
                 self.mark_scalar(part)
+        for key in [k for k, kind in self.kinds.items() if kind is Kind.COLUMN and k[-2:] == (None, None)]:
+            if key not in self.known and self.kinds.get(key[:-1]) is Kind.COLUMN:
+                self.kinds[key] = Kind.SCALAR  # an entry that kept its vector's bold
         for key in self.scalars & self.kinds.keys():
             if key in self.known and not is_bold(key[0]):
                 del self.kinds[key]  # the letter had another meaning earlier

@@ -262,7 +262,8 @@ class Resolver:
         rows = close_ellipses(rows, Op.SEQUENCE)
         if len(rows) == 2 and all(len(r.args) == 1 for r in rows):
             top, bottom = (row.args[0] for row in rows)
-            if top.name in ("n", "N", "m") and not top.args and self.choices.usual("vector or binomial"):
+            top_letter = top.args[0] if top.op is Op.ADD else top
+            if top_letter.name in ("n", "N", "m") and not top_letter.args and self.choices.usual("vector or binomial"):
                 return function("binomial", top, bottom)
         return tree.with_args(rows)
 

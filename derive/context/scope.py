@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from derive.context.declarations import declare, describe, leave_section, note_use
+from derive.context.domains import family
 from derive.context.facts import rules_of
 from derive.context.matching import valued
 from derive.context.prose import descriptions, says_independent
@@ -38,6 +39,12 @@ class Scope:
             if node.op is Op.PROBABILITY
             for name, _ in valued(node)[1]
         }
+        self.mentions = Counter(
+            found
+            for passage in passages
+            for statement in passage.statements
+            for found in {family(n) for tree in statement.trees for n in tree.walk() if n.op is Op.SYMBOL}
+        )
         self._rules: dict[Head, list[Rule]] = defaultdict(list)
         self._made: dict[Statement, list[Rule]] = {}
         self._described = 0

@@ -97,7 +97,11 @@ def _is_sum(items: list[Item]) -> bool:
 
 class Parser:
     def __init__(self, items: list[Item], choices: Choices, *, nested: bool = False) -> None:
-        items = [item for item in items if item.text not in _LAYOUT]
+        items = [
+            item
+            for place, item in enumerate(items)
+            if item.text not in _LAYOUT and (item.items != [] or not place or items[place - 1].text in "^_" or not item.is_brace)
+        ]
         if any(item.text in _BRACES for item in items):
             items = _without_braces(items, choices)
             nested = False

@@ -9,9 +9,8 @@ from derive.context.domains import family
 from derive.context.facts import isolate
 from derive.context.rules import Rule
 from derive.context.statements import Statement
-from derive.expression import substitution
 from derive.expression.names import is_bold
-from derive.expression.tree import ABSENT, INFINITY, ONE, TWO, Node, Op, divide, negate, split_arguments, symbol
+from derive.expression.tree import ABSENT, INFINITY, ONE, TWO, ZERO, Node, Op, divide, negate, split_arguments, symbol
 from derive.verdicts.comparison import Status
 from derive.verdicts.counterexample import refute
 from derive.verdicts.edits import Edit, edits_of
@@ -30,16 +29,19 @@ _WORK = 200_000
 def misnormalised(link: Link) -> Ruling | None:
     """`wrong` for a formula given as a density, if it is one slip away from integrating to 1."""
     density, statement = link.right, link.context.statement
-    if link.left.op is not Op.PROBABILITY or link.sign != "=" or density.size < 10 or density.has(*_OPEN):
+    if link.left.op is not Op.PROBABILITY or link.sign != "=" or density.size < 8 or density.has(*_OPEN):
         return None
     variables, conditions = split_arguments(link.left.args[1:])
-    if len(variables) != 1 or variables[0] not in density.free or not _is_unbounded(density, variables[0]):
+    if len(variables) != 1 or variables[0] not in density.free or not (_is_unbounded(density, variables[0]) or _counts(density, variables[0])):
         return None
     if any(link.context.rules_for(family(member)) for member in density.free - {*variables, *conditions}):
         if not is_bold(variables[0].name):
             return None  # a symbol with a definition may be what normalises it
 
     def total(formula: Node) -> Link:
+        if _counts(density, variables[0]):
+            series = Node(Op.SUM, (formula, variables[0], ZERO, INFINITY, ABSENT))
+            return Link("=", series, ONE, link.context)
         ends = (ABSENT, ABSENT) if is_bold(variables[0].name) else (negate(INFINITY), INFINITY)
         return Link("=", Node(Op.INTEGRAL, (formula, variables[0], *ends)), ONE, link.context)
 
@@ -48,15 +50,21 @@ def misnormalised(link: Link) -> Ruling | None:
     if failure.outcome.status is not Status.FAILS or not failure.outcome.mode.exact:
         return None
     whole.attempts.append(failure)
-    edits = [e for e in _dimension_edits(density) if total(t := substitution.replace(density, e.old, e.new)).search(thorough=False).holds]
+    edits = [e for e in _dimension_edits(density) if total(e.applied_to(density)).search(thorough=False).holds]
     if not is_bold(variables[0].name):
         edits += [fix.edit for fix in find_fixes(whole, (0,)) if fix.edit.telling and fix.edit.old is not whole.left]
     if not edits or (refutation := refute(failure)) is None:
         return None
     source, side = statement.source.text, statement.sides[1]
-    repair = splice(source, side, edits[0], substitution.replace(density, edits[0].old, edits[0].new))
+    repair = splice(source, side, edits[0], edits[0].applied_to(density))
     reason = f"this density does not integrate to 1; the slip looks like {edits[0].what}"
     return Ruling(Verdict.WRONG, reason, failure, link, refutation[0], None, (repair,), fault_of(source, side, edits[0]))
+
+
+def _counts(density: Node, variable: Node) -> bool:
+    """Whether a factorial of the variable, and of nothing else, makes it a count with no bound."""
+    factorials = [n for n in density.walk() if n.op is Op.FUNCTION and n.name in ("factorial", "binomial")]
+    return bool(factorials) and all(node.args == (variable,) for node in factorials)
 
 
 def _is_unbounded(density: Node, variable: Node) -> bool:
@@ -104,10 +112,10 @@ def _later(link: Link, attempt: Attempt) -> list[tuple[Statement, Rule]]:
 
 def _mend_parameter(link: Link, failure: Attempt, source: Statement, rule: Rule) -> Ruling | None:
     name, side = source.sides[0].tree, source.sides[1]
-    for edit in edits_of(side.tree, name, ()):
-        tree = substitution.replace(side.tree, edit.old, edit.new)
+    for edit in edits_of(side.tree, name, sorted(failure.reading.left.free - failure.reading.right.free, key=repr)):
+        tree = edit.applied_to(side.tree)
         solved = isolate(name, tree)
-        if not edit.telling or solved is None or solved[0] != rule.pattern or link.purse.left < 0:
+        if not (edit.telling or edit.what == "a missing factor") or solved is None or solved[0] != rule.pattern or link.purse.left < 0:
             continue
         rules = tuple(replace(r, replacement=solved[1]) if r is rule else r for r in failure.reading.rules)
         reading = link.replay(replace(failure.reading, rules=rules), link.left, link.right)

@@ -14,6 +14,7 @@ from derive.verdicts.chain import judge_chain
 from derive.verdicts.densities import misnormalised, on_parameters
 from derive.verdicts.records import Judgement, Step, Verdict
 from derive.verdicts.rulings import Ruling
+from derive.verdicts.theorems import against_proof
 
 _VERBS = ("assume", "skip", "off", "on", "reset")
 _UNKNOWN_COMMAND = re.compile(r"the command (\S+) is not known")
@@ -42,7 +43,7 @@ class _Walk:
         self.prove = prove
         self.scope = Scope(read_passages(document, assume))
         self.directives = [block for block in document.blocks if isinstance(block, Directive)]
-        self.steps: list[Step] = []
+        self.steps: dict[tuple[Statement, int], Step] = {}
         self.problems: dict[str, Problem] = {}
         self.foreseen: dict[Statement, Ruling] = {}  # settled by an earlier line
         self.is_off = False
@@ -54,8 +55,8 @@ class _Walk:
                 self._obey(passage, passage.block)
             elif isinstance(passage.block, Formula):
                 self._judge(passage, passage.block)
-        self.steps.sort(key=lambda step: (step.cell or 0, step.sign_span))
-        return Judgement(tuple(self.steps), tuple(self.problems.values()))
+        steps = sorted(self.steps.values(), key=lambda step: (step.cell or 0, step.sign_span))
+        return Judgement(tuple(steps), tuple(self.problems.values()))
 
     def _report(self, block: Formula | Directive, offset: int, message: str) -> None:
         line = block.source.position(offset)[0]
@@ -96,7 +97,7 @@ class _Walk:
             rulings = [skipped] * len(statement.signs) if is_skipped else self._rulings(statement)
             for place, ruling in enumerate(rulings):
                 line = formula.source.position(statement.signs[place].span[0])[0]
-                self.steps.append(self._record(statement, place, skipped if line in lines else ruling))
+                self.steps[statement, place] = self._record(statement, place, skipped if line in lines else ruling)
                 if ruling.verdict is Verdict.UNCHECKED and _UNKNOWN_COMMAND.search(ruling.reason):
                     self._report(formula, statement.signs[place].span[0], ruling.reason.split(": ")[-1])
             self.scope.add(statement)
@@ -110,6 +111,9 @@ class _Walk:
                 rulings[0] = misnormalised(link) or rulings[0]
         if statement in self.foreseen and rulings[0].verdict is Verdict.GIVEN:
             rulings[0] = self.foreseen[statement]
+        if (found := against_proof(statement, rulings)) and (found[0], 0) in self.steps:
+            if self.steps[found[0], 0].verdict is Verdict.GIVEN:
+                self.steps[found[0], 0] = self._record(found[0], 0, found[1])
         return rulings
 
     def _record(self, statement: Statement, place: int, ruling: Ruling) -> Step:

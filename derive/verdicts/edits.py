@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.context.ellipses import shift
 from derive.context.notation import INDEX_LETTERS
+from derive.expression import substitution
 from derive.expression.names import is_bold, is_capital, plain
 from derive.expression.tree import (
     CALLS,
@@ -41,7 +43,14 @@ class Edit:
     what: str
     rank: int
     telling: bool = True
+    whole: Node | None = None  # the tree that results, if the edit is made in several places
 
+    def applied_to(self, tree: Node) -> Node:
+        return self.whole or substitution.replace(tree, self.old, self.new)
+
+
+SYMBOL, INDEX = "a symbol", "an index"
+_COUNTING = INDEX_LETTERS | {"n", "m", "N", "t"}
 
 _VALUED = frozenset({Op.SYMBOL, Op.CONSTANT, Op.CALL, Op.BARS, Op.NORM, Op.FUNCTION, Op.MOMENT})
 _VALUED |= {Op.ADD, Op.PROBABILITY, Op.SUM, Op.TRANSPOSE, Op.MATRIX, Op.ENTRY}
@@ -50,16 +59,21 @@ _VALUED |= {Op.ADD, Op.PROBABILITY, Op.SUM, Op.TRANSPOSE, Op.MATRIX, Op.ENTRY}
 def edits_of(tree: Node, other: Node, symbols: Sequence[Node]) -> list[Edit]:
     """Edits of `tree`, likeliest first. What also stands in `other` is unlikely to be at fault."""
     shared = set(other.walk())
+    unbound = tree.free - other.free
     found: list[Edit] = []
     for node, parent, bound in _places(tree, None, ()):
-        is_copy = node in shared and node.size > 2
+        is_copy = node in shared and node.size > 2 and not node.free & unbound
         if is_copy and parent in shared:
             continue
         found += _around(node, parent)
+        if parent and parent.op in (Op.ADD, Op.NEG) and node.op is not Op.NEG:
+            missing = (s for s in symbols[:3] if s not in tree.free and s.name not in _COUNTING)
+            found += (Edit(node, multiply(s, node), "a missing factor", 8, telling=False) for s in missing)
         if not is_copy:
             found += _within(node, bound, symbols)
     if tree.op is not Op.NEG:
         found.append(Edit(tree, negate(tree), "a sign", 1))
+    found += _everywhere(tree, found)
     return sorted(found, key=lambda edit: edit.rank)
 
 
@@ -125,6 +139,11 @@ def _within(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
             yield from _parts(node)
         case Op.FUNCTION if node.name in ("sqrt", "log", "exp"):
             yield Edit(node, node.args[0], f"a stray {node.name}", 5)
+        case Op.FUNCTION if node.name in ("gamma", "digamma", "factorial"):
+            for amount in (1, -1):
+                yield Edit(node.args[0], shift(node.args[0], amount), "an argument off by one", 4)
+        case Op.CALL:
+            yield from (Edit(node.args[0], f, SYMBOL, 7, telling=False) for f in symbols if f.name in "fgh" and f != node.args[0])
         case Op.SYMBOL:
             yield from _symbol(node, bound, symbols)
 
@@ -133,6 +152,9 @@ def _ranged(node: Node) -> Iterator[Edit]:
     low, high = node.args[2:4]
     other = Op.SUM if node.op is Op.PRODUCT else Op.PRODUCT
     yield Edit(node, Node(other, node.args), "a sum for a product", 3)
+    for index in sorted(node.args[0].free - {node.args[1]}, key=repr):
+        if index.name in _COUNTING and not index.args and node.args[1] not in node.args[0].free:
+            yield Edit(node.args[1], index, "the index of a sum", 3)
     for end in (low, high):
         if end and end != INFINITY:
             for amount in (-1, 1, -2, 2)[: 4 if end.op is Op.ADD else 2]:
@@ -167,13 +189,31 @@ def _misplaced_brackets(product: Node, place: int) -> Iterator[Edit]:
 
 def _symbol(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Iterator[Edit]:
     indices = [v for v in bound if not v.args]
-    indices += [s for s in symbols if s.name in INDEX_LETTERS and s not in indices]
+    indices += [s for s in symbols if s.name in _COUNTING and not s.args and s not in indices]
     for place, script in enumerate(node.args):
         for index in indices:
             if script.op is Op.SYMBOL and script != index:
                 scripts = (*node.args[:place], index, *node.args[place + 1 :])
-                yield Edit(node, node.with_args(scripts), "an index", 5, telling=False)
+                yield Edit(node, node.with_args(scripts), INDEX, 5, telling=False)
     for other in symbols:
-        if other != node and other.name not in INDEX_LETTERS:
-            is_indexed = plain(other.name) == plain(node.name) and any(other.args == (*node.args, index) for index in bound)
-            yield Edit(node, other, "a missing index" if is_indexed else "a symbol", 5 if is_indexed else 7, telling=is_indexed)
+        if other != node and other.name not in "fgh" and (other.name not in INDEX_LETTERS or node.name in INDEX_LETTERS):
+            yield _swap(node, other, bound)
+
+
+def _swap(node: Node, other: Node, bound: tuple[Node, ...]) -> Edit:
+    is_member = plain(other.name) == plain(node.name)
+    if is_member and any(other.args == (*node.args, index) for index in bound):
+        return Edit(node, other, "a missing index", 5)
+    return Edit(node, other, SYMBOL, 7, telling=False)
+
+
+def _everywhere(tree: Node, edits: Sequence[Edit]) -> Iterator[Edit]:
+    """A slip is often copied: each edit of a repeated part, made wherever that part stands."""
+    counts = Counter(node for node in tree.walk() if node.op in (Op.SYMBOL, Op.POW))
+
+    def changed(node: Node, edit: Edit) -> Node:
+        return edit.new if node == edit.old else node.map(lambda arg: changed(arg, edit))
+
+    for edit in {(e.old, e.new): e for e in reversed(edits) if counts[e.old] > 1}.values():
+        if edit.what in (SYMBOL, INDEX, "a missing index", "an exponent"):
+            yield replace(edit, rank=edit.rank + 1, whole=changed(tree, edit))

@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import re
 
+from derive.context.domains import family
 from derive.context.facts import is_name, isolate
 from derive.context.rules import Rule, Use
 from derive.context.statements import Statement
 from derive.expression.names import letter, plain
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import UNBALANCED
+from derive.verdicts.comparison import Status
+from derive.verdicts.edits import INDEX, SYMBOL
 from derive.verdicts.links import Link
 from derive.verdicts.repair import Fix
 
@@ -23,6 +26,7 @@ _SUPPOSES = re.compile(
     r"|若|如果|假设|令|满足|当|定义|约束|если|пусть",
     re.IGNORECASE,
 )
+_CONTEXTUAL = (Op.MOMENT, Op.PROBABILITY, Op.CALL, Op.INDICATOR, Op.OPAQUE, Op.DERIVATIVE, Op.EXTREMUM)
 _SENTENCE_END = re.compile(r"[.。!?]\s|\n\n")
 
 
@@ -66,7 +70,7 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
         return False
     if not link.right.free and place == len(statement.signs) - 1 and link.left.free and reading.imbalance:
         return False
-    if not (edit.telling or _is_self_contained(link, fix)):
+    if not (edit.telling or _is_mistyped(link, fix) or (edit.what == "a missing term" and is_closed(link))):
         return False
     if len(reading.rules) > 6 or reading.left.has(Op.OPAQUE) != reading.right.has(Op.OPAQUE):
         return False
@@ -98,18 +102,35 @@ def _is_guess(rule: Rule, statement: Statement) -> bool:
     return is_far or (rule.use is Use.VALUE and not statement.formula.display)
 
 
-def _is_self_contained(link: Link, fix: Fix) -> bool:
-    """Whether the sides have the same symbols, and the text has said nothing that could bind them."""
-    if link.attempts[0].reading.imbalance or fix.failure is not link.attempts[0]:
+def _is_mistyped(link: Link, fix: Fix) -> bool:
+    """Whether a swap of symbols is one that no substitution explains."""
+    old, new = fix.edit.old, fix.edit.new
+    if fix.edit.what not in (SYMBOL, INDEX):
         return False
-    special: tuple[Op, ...] = (Op.MOMENT, Op.INDICATOR, Op.OPAQUE)
-    if fix.edit.what == "a missing term" or min(link.left.size, link.right.size) < 10:
-        special += (Op.DERIVATIVE, Op.PROBABILITY, Op.CALL, Op.INTEGRAL, Op.TRANSPOSE)
-    if any(side.has(*special) for side in (link.left, link.right)):
+    own, other = (link.right, link.left) if fix.side else (link.left, link.right)
+    bound = {variable for side in (own, other) for node in side.walk() for variable in node.bound}
+    if (old.free - new.free) & (own.free - other.free) & bound:
+        return True  # a variable of a sum or an integral has leaked out of it
+    if letter(old.name) == letter(new.name) and old.name != new.name:
+        return False  # x and its mean, or a parameter and its estimate
+    if link.context.scope.mentions[family(old)] <= 1 and not link.context.rules_for(family(old)):
+        return True  # the document has the symbol nowhere else
+    if fix.edit.what == INDEX or own.size < 10 or own.has(Op.MOMENT, Op.INDICATOR, Op.OPAQUE):
         return False
-    if any(letter(s.name) != plain(s.name) for s in link.left.free):
-        return False  # a bar or a hat has a meaning, even if the text leaves it unsaid
-    return fix.edit.what in ("a missing term", "a symbol", "an index")
+    # A substitution would have taken the right symbol away everywhere on that side.
+    return any(node == new for node in own.walk()) and fix.edit.whole is None
+
+
+def is_closed(link: Link) -> bool:
+    """Whether both sides are plain formulas in the same scalars, of which the text says nothing."""
+    base = link.attempts[0]
+    if base.reading.imbalance or base.outcome.status is not Status.FAILS or base.trial is None:
+        return False
+    if len(link.attempts) > 1 or not link.left.free or any(map(any, base.trial.setting.shapes.symbols.values())):
+        return False
+    if any(letter(s.name) != plain(s.name) or s.args for s in link.left.free):
+        return False  # a bar, a hat or an index has a meaning, even if the text leaves it unsaid
+    return not any(side.has(*_CONTEXTUAL) for side in (link.left, link.right))
 
 
 def _restates(link: Link, fix: Fix) -> bool:

@@ -14,8 +14,7 @@ from derive.context.domains import family
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model
 from derive.evaluation.values import NotEvaluable, Value
-from derive.expression.substitution import replace
-from derive.expression.tree import CALLS, Node, Op, add, divide, multiply, negate, number, power
+from derive.expression.tree import Node, Op, add, divide, multiply, negate, number, power
 from derive.verdicts.claims import Form, make_claim
 from derive.verdicts.comparison import Status, Trial, compare
 from derive.verdicts.edits import Edit, edits_of
@@ -58,14 +57,22 @@ def _promising(link: Link) -> list[Attempt]:
     return list({id(attempt): attempt for attempt in chosen}.values())
 
 
+def _symbols(*trees: Node) -> list[Node]:
+    """What a mistyped symbol may have been meant for; first what only one side has."""
+    nodes = [node for tree in trees for node in tree.walk()]
+    names = {id(node.args[0]) for node in nodes if node.op is Op.PROBABILITY}
+    found = dict.fromkeys(node for node in nodes if node.op is Op.SYMBOL and id(node) not in names)
+    shared = set(trees[-1].walk()) & set(trees[-2].walk())
+    return sorted(found, key=lambda node: node in shared)[:12]
+
+
 class _Search:
     def __init__(self, link: Link) -> None:
         self.link = link
         link.purse.left = _WORK
         self.trees = (link.left, link.right)
-        names = {id(node.args[0]) for tree in self.trees for node in tree.walk() if node.op in CALLS}
-        members = (n for tree in self.trees for n in tree.walk() if n.op is Op.SYMBOL and id(n) not in names)
-        symbols = list(dict.fromkeys(members))[:12]
+        nearest = min((a.reading for a in link.attempts), key=lambda reading: reading.imbalance)
+        symbols = _symbols(*self.trees, nearest.left, nearest.right)
         self.edits = [edits_of(self.trees[side], self.trees[1 - side], symbols) for side in (0, 1)]
 
     def fixes(self, failure: Attempt, sides: tuple[int, ...]) -> Iterator[Fix]:
@@ -83,7 +90,7 @@ class _Search:
             if self.link.purse.left < 0 or rank > limit:
                 return
             self.link.purse.left -= 10 * (1 + len(failure.reading.rules))
-            tree = replace(self.trees[side], edit.old, edit.new)
+            tree = edit.applied_to(self.trees[side])
             pair = (tree, self.trees[1]) if side == 0 else (self.trees[0], tree)
             reading = self.link.replay(failure.reading, *pair)
             if any(self._passes(screen, reading.left, reading.right) for screen in screens):

@@ -1,0 +1,173 @@
+"""Turns a failing link into a wrong one, where there is evidence of a slip."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.context.statements import Statement
+from derive.expression.tree import Op, add
+from derive.tex import vocabulary as words
+from derive.tex.printer import to_tex
+from derive.verdicts import evidence
+from derive.verdicts.comparison import Status
+from derive.verdicts.counterexample import refute
+from derive.verdicts.links import Attempt, Link
+from derive.verdicts.readings import quantities
+from derive.verdicts.records import Repair, Verdict
+from derive.verdicts.repair import Fix, find_fixes
+from derive.verdicts.rulings import Ruling
+from derive.verdicts.splicing import fault_of, splice
+
+
+def look_for_slips(statement: Statement, rulings: list[Ruling]) -> None:
+    """Replace those of a chain's `rulings` that turn out to be wrong."""
+    for place in range(len(rulings)):
+        if _is_open(rulings[place]):
+            _look_for_slip(statement, rulings, place)
+    for search in (_look_for_broken_row, _look_for_odd_row):
+        for place in range(len(rulings) - 1):
+            if _is_open(rulings[place]) and _is_open(rulings[place + 1]):
+                search(statement, rulings, place)
+
+
+def _is_open(ruling: Ruling) -> bool:
+    link = ruling.link
+    return link is not None and bool(link.attempts) and not ruling.verdict.holds and ruling.verdict is not Verdict.WRONG
+
+
+def _look_for_odd_row(statement: Statement, rulings: list[Ruling], place: int) -> None:
+    """A row that differs from both its neighbours, which agree with each other without it."""
+    first, second = (ruling.link for ruling in rulings[place : place + 2])
+    assert first is not None
+    assert second is not None
+    if first.sign != "=" or second.sign != "=" or first.left == second.right or not second.right.free:
+        return
+    bridge = Link("=", first.left, second.right, first.context).search(thorough=False)
+    if not bridge.holds or first.right.has(Op.OPAQUE, Op.ELLIPSIS, Op.INDICATOR):
+        return
+    failures = [link.attempt(link.replay(bridge.reading, link.left, link.right)) for link in (first, second)]
+    known = set().union(*bridge.reading.quantities)
+    if quantities(failures[0].reading.right) - known or any(f.outcome.status is not Status.FAILS for f in failures):
+        return
+    reason = "the sides are not equal; the rows before and after this one agree with each other"
+    for offset, (link, failure) in enumerate(zip((first, second), failures, strict=True)):
+        if refutation := refute(failure):
+            fault = statement.sides[place + 1].span
+            rulings[place + offset] = Ruling(Verdict.WRONG, reason, failure, link, *refutation, fault=fault)
+
+
+def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> None:
+    link = rulings[place].link
+    assert link is not None
+    if link.sign in words.ORDERS or link.sign == r"\approx":
+        return
+    if rulings[place].verdict is Verdict.GIVEN and not _may_be_slip(link):
+        return
+    fixes = find_fixes(link)
+    for fix in fixes:
+        neighbour = _corroboration(rulings, place, fix)
+        if (neighbour or evidence.is_conclusive(link, fix, place)) and (ruling := accuse(link, fix, fixes)):
+            rulings[place] = ruling
+            if neighbour and (second := _share_blame(rulings[neighbour[0]], neighbour[1], ruling)):
+                rulings[neighbour[0]] = second
+            return
+    if fixes and rulings[place].verdict is Verdict.DOUBTFUL:
+        rulings[place].repairs = _repairs(link, fixes, statement.source.text)
+    if not (link.left.free or link.right.free):
+        _arithmetic(statement, rulings, place)
+    elif place and evidence.is_closed(link) and not evidence.sets_to_zero(statement):
+        if link.sign == "=" and (refutation := refute(link.attempts[0])):
+            fault = statement.sides[place + 1].span
+            reason = "the sides are not equal"
+            rulings[place] = Ruling(Verdict.WRONG, reason, link.attempts[0], link, *refutation, rulings[place].repairs, fault)
+
+
+def _look_for_broken_row(statement: Statement, rulings: list[Ruling], place: int) -> None:
+    """Two links that fail because a long sum was carried onto the next row with an equals sign."""
+    first, second = rulings[place : place + 2]
+    assert first.link is not None
+    assert second.link is not None
+    upper, lower = second.link.left, second.link.right
+    if upper.op is not Op.ADD or lower.size < 5 or second.link.sign != "=":
+        return
+    joined = Link(first.link.sign, first.link.left, add(upper, lower), first.link.context).search()
+    if not joined.holds:
+        return
+    sign = statement.signs[place + 1].span
+    repair = Repair(sign, "" if to_tex(lower)[0] == "-" else "+", to_tex(add(upper, lower)))
+    reason = "the sides are not equal; this equals sign seems to stand in the middle of a sum"
+    for offset, link in enumerate((first.link, second.link)):
+        failure = link.attempt(link.replay(joined.reading, link.left, link.right))
+        if refutation := refute(failure):
+            rulings[place + offset] = Ruling(Verdict.WRONG, reason, failure, link, *refutation, (repair,), sign)
+
+
+def _may_be_slip(link: Link) -> bool:
+    if not link.attempts:
+        return False
+    if any(attempt.reading.follows for attempt in link.attempts):
+        return True
+    if len(link.context.statement.signs) > 1:
+        return link.left.size + link.right.size > 6
+    if evidence.is_supposed(link.context.statement):
+        return False
+    return min(attempt.reading.imbalance for attempt in link.attempts) <= 1 and link.right.size > 3
+
+
+def _corroboration(rulings: list[Ruling], place: int, fix: Fix) -> tuple[int, Attempt] | None:
+    """The other link of the edited side, if it fails too and the same edit mends it."""
+    other = place + 1 if fix.side else place - 1
+    link = rulings[other].link if 0 <= other < len(rulings) else None
+    if link is None or not link.attempts or rulings[other].verdict.holds:
+        return None
+    pair = (fix.tree, link.right) if fix.side else (link.left, fix.tree)
+    if pair[0] == pair[1] and not fix.edit.telling or (not fix.edit.telling and fix.tree in (rulings[place].link.left, rulings[place].link.right)):
+        return None  # undoing a substitution mends both links too
+    mended = Link(link.sign, *pair, link.context).search()
+    if not mended.holds:
+        return None
+    failure = link.attempt(link.replay(mended.reading, link.left, link.right))
+    return other, failure
+
+
+def accuse(link: Link, fix: Fix, fixes: list[Fix], where: Statement | None = None) -> Ruling | None:
+    """The ruling `wrong`, if the failure stands up at high precision."""
+    refutation = refute(fix.failure)
+    if refutation is None or link.sides is None:
+        return None
+    ordered = [fix, *(other for other in fixes if other is not fix)]
+    source = (where or link.context.statement).source.text
+    reason = f"the sides are not {fix.failure.trial.claim.form.value}; the slip looks like {fix.edit.what}"
+    fault = fault_of(source, link.sides[fix.side], fix.edit)
+    return Ruling(Verdict.WRONG, reason, fix.failure, link, *refutation, _repairs(link, ordered, source), fault)
+
+
+def _repairs(link: Link, fixes: list[Fix], source: str) -> tuple[Repair, ...]:
+    if link.sides is None:
+        return ()
+    found = (splice(source, link.sides[fix.side], fix.edit, fix.tree) for fix in fixes)
+    return tuple({repair.side: repair for repair in found}.values())
+
+
+def _share_blame(ruling: Ruling, failure: Attempt, first: Ruling) -> Ruling | None:
+    if ruling.verdict is Verdict.WRONG or (refutation := refute(failure)) is None:
+        return None
+    return replace(first, attempt=failure, link=ruling.link, counterexample=refutation[0], curves=refutation[1], repairs=first.repairs[:1])
+
+
+def _arithmetic(statement: Statement, rulings: list[Ruling], place: int) -> None:
+    """Numbers alone lean on no context, but rounded inputs may move the result a little."""
+    link = rulings[place].link
+    assert link is not None
+    base = link.attempts[0]
+    if base.outcome.status is not Status.FAILS or base.trial is None or evidence.is_supposed(statement):
+        return
+    if not evidence.looks_like_identity(link.left, link.right) or link.left.size + link.right.size < 4:
+        return
+    sample = base.trial.sample(base.outcome.style, base.outcome.mode)
+    is_rounded = any("." in n.name for side in (link.left, link.right) for n in side.walk() if n.op is Op.NUMBER)
+    has_log = any(n.name == "log" for side in (link.left, link.right) for n in side.walk())
+    if sample is None or has_log or (is_rounded and sample.gap < 0.03) or (refutation := refute(base)) is None:
+        return
+    fault = statement.sides[place + 1].span
+    rulings[place] = Ruling(Verdict.WRONG, "the sides are not equal", base, link, *refutation, fault=fault)

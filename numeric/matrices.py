@@ -62,3 +62,23 @@ def complete_square(matrix: Square, linear: Vector) -> tuple[Value, Value]:
 def gaussian_integral(matrix: Definite) -> Value:
     """The integral of exp(-x^T matrix x/2) over all x."""
     return exp((len(matrix) * log_two_pi() - log_determinant(matrix)) / 2)
+
+
+@formula
+def coordinates(basis: Square, x: Vector) -> Value:
+    """The weights with which the columns of `basis` add up to x."""
+    require_shape("x", x, (len(basis),))
+    return _inverse("basis", basis) @ x
+
+
+@formula
+def from_axes(values: Vector, axes: Square) -> Value:
+    """The matrix that stretches each column of `axes` by its entry of `values`."""
+    require_shape("values", values, (len(axes),))
+    return (axes * values) @ _inverse("axes", axes)
+
+
+@formula
+def root_determinant(matrix: Definite) -> Value:
+    """The square root of the determinant."""
+    return exp(log_determinant(matrix) / 2)

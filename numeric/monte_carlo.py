@@ -1,8 +1,9 @@
-"""Testing a claimed expectation against draws, at a stated false-alarm rate."""
+"""Testing a claimed expectation or density against draws, at a stated false-alarm rate."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,10 @@ _FIRST_BATCH = 20_000
 _LARGEST_BATCH = 250_000
 # Draws that are constant differ from the claim by rounding, and have no spread to excuse it.
 _ROUNDING = 1e-12
+_PILOT_DRAWS = 4000
+_COMMONEST = 4
+
+Draw = Callable[[np.random.Generator, int], Value]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +90,7 @@ def check_mean(samples: Points, claimed: Real, false_alarm_rate: PositiveNumber 
 
 @in_float64
 def check_expectation(
-    draw: Callable[[np.random.Generator, int], Value],
+    draw: Draw,
     claimed: Real,
     *,
     seed: Seed = 0,
@@ -113,3 +118,97 @@ def check_expectation(
         tally.add(batch(min(math.ceil(wanted) - tally.count, _LARGEST_BATCH)))
         test = tally.test(claimed, false_alarm_rate)
     return test
+
+
+def check_probabilities(
+    draw: Draw, probability: Callable[[Value], Value], *, seed: Seed = 0, **options: Any
+) -> MeanTest:
+    """Test how often the commonest values of `draw` come up, against their `probability`.
+
+    A draw is a number or a vector. The `options` are those of `check_expectation`.
+    """
+    rng = np.random.default_rng(seed)
+    values, counts = np.unique(draw(rng, _PILOT_DRAWS), axis=0, return_counts=True)
+    commonest = values[np.argsort(-counts, kind="stable")[:_COMMONEST]]
+
+    def hits(rng: np.random.Generator, size: int) -> Value:
+        same = np.asarray(draw(rng, size))[:, None] == commonest
+        return same.reshape(size, len(commonest), -1).all(axis=-1)
+
+    return check_expectation(hits, probability(commonest), seed=rng, **options)
+
+
+def check_density(
+    draw: Draw, density: Callable[[Value], Value], *, seed: Seed = 0, **options: Any
+) -> MeanTest:
+    """Test that `draw` has the `density`, constant factor and all. Its support must be convex.
+
+    Weighted by 1/density, the draws in a region measure its volume. The regions are an ellipsoid in
+    the bulk of the draws, its inner half, and its lower half along each axis. A draw is a number or
+    a vector, and the `options` are those of `check_expectation`.
+    """
+    rng = np.random.default_rng(seed)
+    centre, axes = _inner_ellipsoid(rng, np.reshape(draw(rng, _PILOT_DRAWS), (_PILOT_DRAWS, -1)))
+    dimension, whitener = len(centre), np.linalg.inv(axes)
+    volume = np.linalg.det(axes) * math.pi ** (dimension / 2) / math.gamma(dimension / 2 + 1)
+
+    def shares(rng: np.random.Generator, size: int) -> Value:
+        points = np.asarray(draw(rng, size))
+        offsets = (points.reshape(size, -1) - centre) @ whitener.T
+        squares = np.einsum("ij,ij->i", offsets, offsets)
+        inside = squares < 1
+        weights = np.zeros(size)
+        with FLOAT64.active():
+            weights[inside] = 1 / (volume * density(points[inside]))
+        halves = np.column_stack([squares < 0.25 ** (1 / dimension), offsets < 0])
+        return np.column_stack([weights, 2 * weights[:, None] * halves])
+
+    return check_expectation(shares, np.ones(dimension + 2), seed=rng, **options)
+
+
+def _inner_ellipsoid(rng: np.random.Generator, points: Value) -> tuple[Value, Value]:
+    """The centre and axes of an ellipsoid that holds most of `points`, well inside their hull."""
+    lower, median, upper = np.quantile(points, [0.25, 0.5, 0.75], axis=0)
+    distances = np.linalg.norm((points - median) / (upper - lower), axis=1)
+    bulk = points[distances <= np.quantile(distances, 0.9)]  # heavy tails have no covariance
+    centre, axes = bulk.mean(axis=0), np.linalg.cholesky(np.atleast_2d(np.cov(bulk.T)))
+    offsets = (points - centre) @ np.linalg.inv(axes).T
+    directions = rng.standard_normal((len(centre), 4 ** min(len(centre), 5)))
+    directions = np.hstack([directions, -directions])
+    reach = (offsets @ (directions / np.linalg.norm(directions, axis=0))).max(axis=0).min()
+    return centre, axes * min(np.quantile(np.linalg.norm(offsets, axis=1), 0.8), 0.85 * reach)
+
+
+def posterior_draws(
+    rng: np.random.Generator, size: int, prior: Draw, log_likelihood: Callable[[Value], Value]
+) -> Value:
+    """Draws from a posterior, by keeping each draw of the `prior` as often as its likelihood says.
+
+    The likelihood must be bounded. Its bound is estimated from the draws, so this suits only a few
+    parameters and a few observations.
+    """
+    kept, count, bound = [], 0, -math.inf
+    while count < size:
+        proposals = prior(rng, max(size, _FIRST_BATCH))
+        heights = log_likelihood(proposals)
+        bound = max(bound, heights.max())
+        require(math.isfinite(bound), "log_likelihood", "finite at some draw, and bounded", bound)
+        kept.append(proposals[rng.standard_exponential(len(heights)) > bound - heights])
+        count += len(kept[-1])
+    return np.concatenate(kept)[:size]
+
+
+def outer_squares(samples: Value) -> Value:
+    """x x^T for each draw x; for numbers, their squares."""
+    return samples[:, :, None] * samples[:, None] if np.ndim(samples) > 1 else samples * samples
+
+
+def paired_spread(samples: Value) -> Value:
+    """From 2n draws, n whose mean is the variance or covariance, with no need for the mean."""
+    return outer_squares(samples[::2] - samples[1::2]) / 2
+
+
+def scatters(datasets: Value) -> Value:
+    """For each data set of vectors, the sum of (x - mean)(x - mean)^T about its own mean."""
+    offsets = datasets - datasets.mean(axis=1, keepdims=True)
+    return offsets.swapaxes(1, 2) @ offsets

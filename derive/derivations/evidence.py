@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 LEVELS = ("none", "small-sizes", "proved")  # weakest first
+WANTED_DIGITS = 30
+FALSE_ALARM_RATE = 1e-6  # of each Monte Carlo test
+RESOLUTION = 0.02  # the relative error that such a test must be able to reject
 
 
 @dataclass(frozen=True)

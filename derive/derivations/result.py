@@ -9,7 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from derive.derivations.domains import Domain
+    from derive.derivations.formula import Formula
 
 SIGNS = ("=", r"\propto", r"\le", r"\ge")
 
@@ -52,7 +57,8 @@ class Claim:
 
     `says` introduces it in words. `variables` are the symbols in which a row with `\propto` or
     `+ \text{const}` keeps its ratio or difference. `numeric(*symbols)` gives the value of the last
-    row, and `draws(rng, size, *symbols)` gives independent draws whose mean it is.
+    row, and `draws(rng, size, *symbols)` gives independent draws whose mean it is. `drawn_at` fixes
+    scalar symbols for the draws, such as a tail index at which they have a variance.
     """
 
     start: str
@@ -62,12 +68,18 @@ class Claim:
     variables: Sequence[str] = ()
     numeric: Implementation | None = None
     draws: Implementation | None = None
+    drawn_at: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.steps:
             raise ValueError(f"the claim about {self.start} has no rows")
         if isinstance(self.variables, str):
             object.__setattr__(self, "variables", (self.variables,))
+
+    @property
+    def distribution(self) -> Implementation | None:
+        """The `law` of a density."""
+        return self.law if isinstance(self, Density) else None
 
     @property
     def formula(self) -> str:
@@ -108,11 +120,16 @@ class Definition(Claim):
 class Density(Claim):
     """A chain whose last row is a normalised density, or a probability, of `variables`.
 
-    `law(*symbols)` gives a distribution with `density` and `sample`; the row is checked against
-    both. If there are `draws`, they are values of the variables, and replace the law's own.
+    `law(*symbols)` gives a distribution with `density` and `sample`, and the row is checked against
+    both. Here `draws` are values of the variables, and replace the law's own.
     """
 
-    law: Implementation
+    law: Implementation | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.variables:
+            raise ValueError(f"the density {self.start} needs its `variables`")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,7 +159,7 @@ class Simulated:
     says: str = ""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """A statement with its conditions and derivation.
 
@@ -158,7 +175,7 @@ class Result:
     given: Sequence[str] = ()
     claims: Sequence[Claim | Simulated] = ()
     informal: str = ""
-    ranges: Mapping[str, Any] = field(default_factory=dict)
+    ranges: Mapping[str, Domain] = field(default_factory=dict)
     start: InitVar[str] = ""
     steps: InitVar[Sequence[Step]] = ()
     numeric: InitVar[Implementation | None] = None
@@ -189,9 +206,8 @@ class Result:
 
     @property
     def main(self) -> Claim | None:
-        """The claim that has the result's formula: the first with an implementation, if any has."""
-        implemented = (c for c in self.chains if c.numeric or isinstance(c, Density))
-        return next(implemented, next(iter(self.chains), None))
+        """The claim whose last row is the result's formula: the first that has rows."""
+        return next(iter(self.chains), None)
 
     @property
     def citations(self) -> tuple[Cite, ...]:
@@ -201,3 +217,41 @@ class Result:
     def tex(self) -> str:
         """The statement in TeX."""
         return r", \qquad ".join(claim.tex for claim in self.claims)
+
+    @cached_property
+    def _formula(self) -> Formula:
+        from derive.derivations.formula import Formula  # reading TeX is slow to import
+
+        return Formula(self)
+
+    @property
+    def formula(self) -> str:
+        """The last row of the main claim in TeX, with the definitions put in."""
+        return self._formula.tex
+
+    @property
+    def answer(self) -> str:
+        """The last row of the main claim, as it is written."""
+        return self._formula.claim.formula
+
+    @property
+    def domains(self) -> dict[str, Domain]:
+        """The parameters of `formula` in order, by their TeX, each with a bounded domain."""
+        return self._formula.domains
+
+    @property
+    def sympy(self) -> Any:
+        """`formula` as a SymPy expression."""
+        return self._formula.sympy
+
+    def __call__(self, *values: Any, **named: Any) -> Any:
+        """`formula` in float64, at parameters given in the order of `domains` or by name."""
+        return self._formula(*values, **named)
+
+    def __repr__(self) -> str:
+        return f"<Result {self.id}: {self.tex}>"
+
+    def _repr_markdown_(self) -> str:
+        from derive.reports.derivation.display import display_result
+
+        return display_result(self)

@@ -20,6 +20,8 @@ COMMANDS = {
     "book": "Write the whole catalog as a LaTeX book.",
     "find": "Derive a moment, a posterior, a gradient or an estimate, step by step.",
     "family": "Put a density in exponential-family form.",
+    "list": "List the results of the catalog.",
+    "verify": "Verify results of the catalog, or your own.",
     "lsp": "Serve an editor over the Language Server Protocol.",
 }
 

@@ -174,6 +174,10 @@ class MultivariateGaussian(Distribution):
         mean = self.mu[free] + factor[split:, :split] @ standard
         return type(self)(mean, scatter(factor[split:, split:].T))
 
+    def given_last(self, values: Value) -> Self:
+        """The distribution of the first coordinates, given that the last are `values`."""
+        return self.conditional(range(len(self.mu) - len(values), len(self.mu)), values)
+
     def _checked(self, indices: Sequence[int]) -> list[int]:
         chosen, last = np.asarray(indices), len(self.mu) - 1
         valid = (
@@ -199,6 +203,13 @@ class LinearGaussian(Model):
         require_kind("prior", self.prior, MultivariateGaussian)
         require_shape("a", self.a, (len(self.b), len(self.prior.mu)))
         require_shape("noise_precision", self.noise_precision, (len(self.b), len(self.b)))
+
+    def sample(self, rng: Seed = None, size: int = 1) -> Value:
+        """Draws of x stacked on y, as rows: first x, and then y given x."""
+        rng = np.random.default_rng(rng)
+        x = self.prior.sample(rng, size)
+        noise = MultivariateGaussian.from_precision(self.b, self.noise_precision)
+        return np.hstack([x, x @ np.asarray(self.a, float).T + noise.sample(rng, size)])
 
     @formula
     def evidence(self) -> MultivariateGaussian:

@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from numeric.arithmetic import Value
+from numeric.distributions.base import Seed
 from numeric.formulas.constraints import (
     Count,
     Data,
@@ -129,6 +130,15 @@ class KernelDensity(Model):
     def _validate(self) -> None:
         known = callable(self.kernel) or self.kernel in list(_LOG_KERNELS)
         require(known, "kernel", '"gaussian", "cube" or a function', self.kernel)
+
+    def sample(self, rng: Seed = None, size: int = 1) -> Value:
+        """Draws in float64: a point of the data, moved by a draw from a named kernel."""
+        require(isinstance(self.kernel, str), "kernel", '"gaussian" or "cube"', self.kernel)
+        rng = np.random.default_rng(rng)
+        centres = rng.choice(np.asarray(self.data, dtype=float), size)
+        is_cube = self.kernel == "cube"
+        noise = rng.random(centres.shape) - 0.5 if is_cube else rng.standard_normal(centres.shape)
+        return centres + float(self.bandwidth) * noise
 
     def _log_kernel(self, offsets: Value) -> Value:
         if isinstance(self.kernel, str):

@@ -1,0 +1,62 @@
+"""The first witness: a proof of each row, by the prover's rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+from derive.context.setting import Setting
+from derive.context.shapes import ShapeError
+from derive.derivations.evidence import LEVELS
+from derive.derivations.worksheet import Worksheet
+from derive.expression.tree import Node
+from derive.symbolic.prover import Proof, prove
+from derive.tex import vocabulary as words
+from derive.verdicts.claims import Form
+from derive.verdicts.comparison import Trial
+
+Lemmas = Sequence[tuple[Node, Node]]
+
+_FORMS = {
+    Form.EQUAL: "equal",
+    Form.PROPORTIONAL: "proportional",
+    Form.OFFSET: "offset",
+    Form.ORDER: "at_most",
+}
+
+
+def prove_row(
+    sheet: Worksheet,
+    trial: Trial,
+    variables: Sequence[Node],
+    lemmas: Callable[[], Lemmas],
+    seconds: float,
+) -> Proof:
+    """The better proof of a row: as it was confirmed, or with all definitions and `lemmas`."""
+    claim = trial.claim
+    conditions = [c.map(sheet.expand) for c in sheet.conditions if c.name in words.ORDERS]
+
+    def attempt(left: Node, right: Node, setting: Setting, known: Lemmas = ()) -> Proof:
+        form = _FORMS[claim.form]
+        return prove(
+            left,
+            right,
+            setting,
+            form=form,
+            variables=variables,
+            lemmas=known,
+            conditions=conditions,
+            seconds=seconds,
+        )
+
+    proofs = [attempt(claim.left, claim.right, trial.setting)]
+    if proofs[0].level != "proved":
+        sides = sheet.expand(claim.left), sheet.expand(claim.right)
+        known = lemmas()
+        if known or sides != (claim.left, claim.right):
+            try:
+                setting = Setting(sides, sheet.scope.declarations, extras=list(chain(*known)))
+            except ShapeError:
+                return proofs[0]
+            proofs.append(attempt(*sides, setting, known))
+    return max(proofs, key=lambda proof: LEVELS.index(proof.level))

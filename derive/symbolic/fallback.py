@@ -10,12 +10,14 @@ from contextlib import contextmanager
 from types import FrameType
 
 from derive.context.setting import Setting
-from derive.expression.tree import INFINITY, Node, Op
+from derive.expression.tree import INFINITY, RANGED, Node, Op
 from derive.symbolic.algebra.workspace import OutOfTime, current, note
 from derive.symbolic.rules import Rule
 
 _OPERATORS = (Op.LIMIT, Op.INTEGRAL, Op.SUM)
 _UNKNOWN_TO_SYMPY = (Op.CALL, Op.PROBABILITY, Op.MOMENT, Op.TRANSPOSE, Op.DERIVATIVE)
+_FACTORIALS = ("factorial", "gamma", "binomial", "beta")
+_MOST_DIGITS = 3
 _CALLS_PER_LOOK = 500
 
 
@@ -23,8 +25,34 @@ def may_help(node: Node, setting: Setting) -> bool:
     """Whether `node` is scalar calculus on known functions; this does not import SymPy."""
     if node.op not in _OPERATORS or node.has(*_UNKNOWN_TO_SYMPY):
         return False
+    if any(_may_be_huge(part) or _is_misjudged(part) for part in node.walk()):
+        return False
     symbols = [part for part in node.walk() if part.op is Op.SYMBOL]
     return not any(None in s.key or any(setting.shapes.symbols.get(s.key, ())) for s in symbols)
+
+
+def _is_misjudged(node: Node) -> bool:
+    """SymPy takes a limit for almost all parameters, and lets a finite sum run backwards."""
+    if node.op is Op.LIMIT:
+        return bool(node.free)
+    return node.op in RANGED and (node.args[3] != INFINITY or node.op is not Op.SUM)
+
+
+def _may_be_huge(node: Node) -> bool:
+    """Arithmetic on one huge integer cannot be interrupted, so SymPy must never reach one."""
+    if node.op is Op.NUMBER:
+        return len(node.name) > _MOST_DIGITS
+    if node.args and not node.free and node.op in (Op.MUL, Op.POW):
+        digits = [len(part.name) for part in node.walk() if part.op is Op.NUMBER]
+        return sum(digits) > _MOST_DIGITS or (node.op is Op.POW and len(digits) > 1)
+    return any(_growth(part) for arg in _growth(node) for part in arg.walk())
+
+
+def _growth(node: Node) -> tuple[Node, ...]:
+    """The arguments in which `node` grows exponentially, as a whole number."""
+    if node.op is Op.POW:
+        return () if node.args[0].op is Op.CONSTANT else node.args[1:]
+    return node.args if node.op is Op.FUNCTION and node.name in _FACTORIALS else ()
 
 
 def closed_form(node: Node, setting: Setting) -> Node | None:

@@ -62,7 +62,7 @@ class Goal:
         lemmas = [pair for pair in self.lemmas if all(map(self._is_understood, pair))]
         translate.symbols.orthogonal = {u.key for pair in lemmas if (u := _orthogonal(*pair))}
         restricted = set[Variable]()
-        for condition in filter(self._is_understood, self.conditions):
+        for condition in filter(self._is_understood, (*self.conditions, *self.setting.predicates)):
             with suppress(Unsupported):
                 require(condition.name in _ORDERS)
                 sign, strength = _ORDERS[condition.name]

@@ -31,6 +31,7 @@ class Exporter:
         self.shapes = setting.shapes
         self.originals: dict[Sympy, Node] = {}
         self.parameters: dict[str, Sympy] = {}  # of the law whose formula is being converted
+        self._bound: dict[Node, Sympy] = {}
         self._unnamed: dict[Dim, Sympy] = {}
 
     def __call__(self, node: Node) -> Sympy:
@@ -74,6 +75,8 @@ class Exporter:
 
     def symbol(self, node: Node) -> Sympy:
         indices = self.each(indices_of(node))
+        if node in self._bound:
+            return self._bound[node]
         if node.name in self.parameters:
             return _entry(self.parameters[node.name], indices)
         if found := whole_of(node, self.shapes):
@@ -88,6 +91,17 @@ class Exporter:
             if node in self.shapes.sizes
             else self._scalar(node)
         )
+
+    def under(self, variable: Node, parts: Sequence[Node], **assumptions: bool) -> list[Sympy]:
+        """A bound variable, then `parts`. Its range may go outside its letter's domain."""
+        saved = self._bound
+        if self.parameters or self(variable).is_Symbol:
+            self._bound = saved | {variable: sympy.Symbol(_name(variable), **assumptions)}
+            self.originals[self._bound[variable]] = variable
+        try:
+            return self.each([variable, *parts])
+        finally:
+            self._bound = saved
 
     def call(self, node: Node) -> Sympy:
         head = node.args[0]
@@ -125,7 +139,6 @@ class Exporter:
             "x": point,
             "D": rows,
             "C": columns,
-            "k": sympy.Dummy("k", integer=True),
         }
         value = inner(template(law.density))
         if law.support not in ("real", "positive") or not law.low or "pi" in law.low:
@@ -183,14 +196,15 @@ class Exporter:
     def ranged(self, node: Node) -> Sympy:
         body, index, low, high, condition = node.args
         operation, neutral = (sympy.Sum, 0) if node.op is Op.SUM else (sympy.Product, 1)
-        value, variable = self(body), self(index)
         if condition.name == r"\in" and condition.args[1].name == r"\{\}":
+            variable, value = self.under(index, [body], real=True)
             terms = [value.subs(variable, item) for item in self.each(condition.args[1].args)]
             return reduce(operator.add if node.op is Op.SUM else operator.mul, terms)
         if not high and index.name not in self.shapes.ranges:
             raise NotConvertible("SymPy needs the range of a sum")
-        if condition:
-            value = sympy.Piecewise((value, self(condition)), (neutral, True))
+        variable, value, *test = self.under(index, [body, *filter(None, [condition])], integer=True)
+        if test:
+            value = sympy.Piecewise((value, test[0]), (neutral, True))
         last = self(high) if high else self.length(self.shapes.ranges[index.name])
         total = operation(value, (variable, self(low) if low else 1, last))
         return names.ArraySum(total) if is_array(value) else total
@@ -201,10 +215,8 @@ class Exporter:
         if is_array(symbol):
             limits = symbol  # SymPy can show such an integral, though not work it out
         elif high:
-            # What is assumed of the letter elsewhere need not hold between these limits.
-            dummy = sympy.Symbol(str(symbol), real=True)
-            self.originals[dummy] = variable
-            value, limits = value.subs(symbol, dummy), (dummy, self(low), self(high))
+            symbol, value = self.under(variable, [body], real=True)
+            limits = (symbol, self(low), self(high))
         elif low and low.name != r"\mathbb{R}":
             raise NotConvertible("SymPy has nothing for an integral over a region")
         else:
@@ -212,6 +224,10 @@ class Exporter:
             limits = (symbol, *map(sympy.nsimplify, (domain.low, domain.high)))
         total = sympy.Integral(value, limits)
         return names.ArraySum(total) if is_array(value) else total
+
+    def limit(self, node: Node) -> Sympy:
+        variable, body = self.under(node.args[1], node.args[:1], real=True)
+        return sympy.Limit(body, variable, self(node.args[2]), node.name or "+-")
 
     def between(self, node: Node) -> Sympy:
         body, variable, low, high = self.each(node.args)
@@ -315,7 +331,7 @@ _RULES: dict[Op, Callable[[Exporter, Node], Sympy]] = {
     Op.DERIVATIVE: lambda export, node: sympy.Derivative(*export.each(node.args)),
     Op.AT: lambda export, node: sympy.Subs(*export.each(node.args)),
     Op.BETWEEN: Exporter.between,
-    Op.LIMIT: lambda export, node: sympy.Limit(*export.each(node.args), node.name or "+-"),
+    Op.LIMIT: Exporter.limit,
     Op.MATRIX: Exporter.blocks,
     Op.TUPLE: Exporter.blocks,
     Op.ENTRY: Exporter.entry,

@@ -59,7 +59,10 @@ def _add_to(
 class System:
     """Rules, each of which takes a word to a polynomial in lesser words."""
 
-    def __init__(self, relations: list[Polynomial]) -> None:
+    def __init__(self, relations: list[Polynomial], *, is_generic: bool) -> None:
+        # What holds of inverses for almost all scalars holds for all, by continuity. What a cited
+        # equation implies need not, so then a divisor must be known not to vanish.
+        self.is_generic = is_generic
         self.rules: dict[Word, Polynomial] = {}
         order = itertools.count()
         queue = [(max(map(len, r)), next(order), r) for r in relations]
@@ -78,6 +81,8 @@ class System:
         relation = self.reduced(relation)
         lead = max(relation, key=_order, default=())
         if not lead or any(atom.kind in _MAY_VANISH for atom in relation[lead].walk()):
+            return None
+        if not (self.is_generic or inverses.is_invertible(relation[lead])):
             return None
         scale = -(relation.pop(lead) ** -1)
         self.rules[lead] = {word: factoring.cancelled(v * scale) for word, v in relation.items()}
@@ -156,7 +161,8 @@ def _is_inert(product: Atom) -> bool:
 @remembered
 def _system(atoms: tuple[Atom, ...], cited: tuple[Expr, ...]) -> System:
     relations = [r for atom in atoms for r in _relations_of(atom)] + list(map(_polynomial, cited))
-    return System(relations + [{transposed(w): v for w, v in r.items()} for r in relations])
+    relations += [{transposed(w): v for w, v in r.items()} for r in relations]
+    return System(relations, is_generic=not cited)
 
 
 def reduced(expr: Expr, cited: tuple[Expr, ...]) -> Expr:

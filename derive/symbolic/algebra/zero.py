@@ -11,6 +11,7 @@ from derive.symbolic.algebra import (
     equations,
     factoring,
     functions,
+    inverses,
     matrices,
     outward,
     powers,
@@ -73,8 +74,10 @@ def _by_multiple(expr: Expr) -> list[Expr] | None:
     """A multiple of a cited equation that could not be solved for anything."""
     for cited in equations.unsolved(expr):
         if cited.is_scalar and expr.is_scalar:
-            ratio = factoring.cancelled(expr / cited)
-            if factoring.together(ratio)[0] == ratio and len(cited.terms) > 1:
+            ours, theirs = factoring.factored(expr)[1], factoring.factored(cited)[1]
+            # One of the factors of the equation is zero, and it is not known which.
+            open_ = [a for a in theirs if not inverses.is_invertible(powers.raised(a, 1))]
+            if open_ and all(signs.evident(lift(ours.get(a, 0))) == signs.POSITIVE for a in open_):
                 note(Rule.LEMMA)
                 return []
     return None

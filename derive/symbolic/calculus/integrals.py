@@ -99,7 +99,7 @@ def _root(linear: Expr, variable: Variable) -> tuple[Expr, Expr]:
 def _in_pieces(variable: Variable, inside: Monomial, word: Word) -> Expr:
     """On either side of a kink or a jump."""
     body = term(inside, word)
-    require(variable.rows is None)
+    require(variable.rows is None and not variable.domain.is_discrete)
     for atom in body.walk():
         if atom.kind in (Kind.ABS, Kind.STEP) and variable in atom.free and atom.free <= body.free:
             _, root = _root(atom.args[0], variable)
@@ -135,10 +135,12 @@ def _by_kernel(variable: Variable, inside: Monomial, word: Word) -> Expr:
 
 def _kernels_for(variable: Variable) -> tuple[Callable[[Integrand], Expr], ...]:
     low, high, kind = variable.low, variable.high, variable.domain.kind
+    if variable.domain.is_discrete or (variable.columns and kind != "definite"):
+        return ()
     if variable.rows and kind != "real":
         return {"simplex": (kernels.dirichlet,), "definite": (kernels.wishart,)}.get(kind, ())
     if low is None and high is None:
-        return () if variable.columns else (kernels.gaussian, kernels.student)
+        return kernels.gaussian, kernels.student
     if variable.rows:
         return ()
     if low == ZERO and high in (None, ONE):

@@ -107,6 +107,7 @@ def _stirling(atom: Atom, epsilon: Variable) -> Expr | None:
         return None
     require(signs.level(coefficient) == signs.POSITIVE)
     note(Axiom.STIRLING)
+    signs.know(argument, signs.POSITIVE)  # near zero, which is all that is asked about
     circle = (powers.pi() * 2) ** HALF
     if atom.tag == "besseli":
         return powers.exp(argument) / circle * argument**-HALF

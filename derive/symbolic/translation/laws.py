@@ -20,7 +20,7 @@ from derive.symbolic.calculus.kernels import require
 from derive.symbolic.reading import indices_of, whole_of
 from derive.symbolic.rules import Axiom, Rule
 from derive.symbolic.translation.operators import random_name
-from derive.symbolic.translation.symbols import Binding, Name
+from derive.symbolic.translation.symbols import Binding, Member, Name
 
 if TYPE_CHECKING:
     from derive.symbolic.translation.translator import Translator
@@ -170,10 +170,23 @@ class _Average:
                 self.bindings[self.symbols.name(whole)] = self._copy(whole)
         for symbol, value in zip(self.given, self.values, strict=True):
             self.bindings |= self.symbols.bound_to(symbol, value)
+        self.random = frozenset(b for b in self.bindings.values() if isinstance(b, Variable))
+        held = (self.symbols.bound | self.bindings).values()
+        # A value that was fixed outside must not be averaged along with the rest.
+        require(not any(isinstance(b, Member) and b.value.free & self.random for b in held))
 
     def _copy(self, symbol: Node) -> Variable:
         variable = self.symbols.variable(symbol)
-        return self.translate.copies.setdefault(variable, replace(variable))
+        copy, support = replace(variable), ""
+        for subject, law in self.laws:
+            if family(subject) == family(symbol) and law.op is Op.DENSITY:
+                # The law says where the variable lies, whatever its letter usually stands for.
+                support = LAWS[law.name].support
+                domain = NAMED[support]
+                if not domain.is_discrete and domain.kind == "real":
+                    ends = map(signs.finite, (domain.low, domain.high))
+                    copy = Variable(copy.name, domain, copy.rows, copy.columns, *ends)
+        return self.translate.copies.setdefault((variable, support), copy)
 
     def value(self, node: Node) -> Expr:
         with self.symbols.binding(self.bindings):
@@ -194,11 +207,10 @@ class _Average:
                 require(ready)
                 pending.remove(ready[0])
                 body = self._over(*ready[0], body)
-        random = frozenset(b for b in self.bindings.values() if isinstance(b, Variable))
-        if len(self.laws) + bool(random & body.free) > 1:
+        if len(self.laws) + bool(self.random & body.free) > 1:
             note(Rule.INDEPENDENCE)
         given = tuple(map(self._copy, self.given))
-        return means.mean(means.Average(self.measure, random, given), body, *self.values)
+        return means.mean(means.Average(self.measure, self.random, given), body, *self.values)
 
     def _over(self, symbol: Node, density: Node, body: Expr) -> Expr:
         require(not whole_of(symbol, self.translate.shapes))

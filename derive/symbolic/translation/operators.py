@@ -289,8 +289,7 @@ def approached(translate: Translator, body: Node, symbol: Node, target: Node, si
         point = distance**-1 * (1 if target == INFINITY else -1)
     else:
         point = translate(target) + distance * side
-    with tentatively():
-        return limits.at_zero(at(translate, body, symbol, point), epsilon)
+    return limits.at_zero(at(translate, body, symbol, point), epsilon)
 
 
 def limit(translate: Translator, node: Node) -> Expr:

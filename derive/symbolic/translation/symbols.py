@@ -18,7 +18,6 @@ from derive.symbolic.reading import indices_of, scripts_of, whole_of
 
 Name = tuple[Key, bool]  # a family, without bold, and whether its members are arrays
 _SYMMETRIC = ("definite", "symmetric", "diagonal")
-_SMALL_DIMENSION, _SMALL_COUNT = 2, 3
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ Binding = Variable | Member | None
 
 
 class Symbols:
-    """With `is_small`, every length is a small number."""
+    """With `is_small`, the lengths are 2, 3 and so on, no two alike."""
 
     def __init__(
         self, setting: Setting, translate: Callable[[Node], Expr], *, is_small: bool
@@ -188,6 +187,13 @@ class Symbols:
             self._lengths[dim] = self._new_length(dim)
         return self._lengths[dim]
 
+    def _free_dims(self) -> list[Dim]:
+        """The lengths that nothing fixes, in the order of the small values that they are given."""
+        roots = [d for d in self.shapes.dims if d.root is d and not d.parts]
+        arrays = {d.root for shape in self.shapes.symbols.values() for d in shape if d}
+        free = [d for d in roots if d.size.op in (Op.ABSENT, Op.SYMBOL)]
+        return sorted(free, key=lambda d: (d not in arrays, d.size.name in ("n", "N")))
+
     def _new_length(self, dim: Dim) -> Size:
         if dim.parts and dim.size.op is not Op.NUMBER:
             sizes = (map(matrices.size_of, map(self.length, part)) for part in dim.parts)
@@ -197,8 +203,7 @@ class Symbols:
             signs.know(length, signs.POSITIVE)
             return length
         if self.is_small:
-            is_dimension = any(d and d.root is dim for s in self.shapes.symbols.values() for d in s)
-            return lift(_SMALL_DIMENSION if is_dimension else _SMALL_COUNT)
+            return lift(2 + self._free_dims().index(dim))
         domain = self.domain(dim.size.key) if dim.size else SIZE
         size = Variable(dim.size.name or "size", SIZE, low=signs.finite(max(domain.low, 1)))
         return size()

@@ -48,7 +48,7 @@ class Translator:
         self.setting, self.shapes = setting, setting.shapes
         self.symbols = Symbols(setting, self, is_small=is_small)
         self.parameters: dict[str, Expr] | None = None  # of the law whose formula is being read
-        self.copies: dict[Variable, Variable] = {}  # what a variable is inside an expectation
+        self.copies: dict[tuple[Variable, str], Variable] = {}  # of those that are averaged over
         self.fallback: Callable[[Node], Node | None] | None = None
         self.stuck: set[Node] = set()
         self._anywhere = Variable("any", INDEX, low=ONE)
@@ -58,7 +58,7 @@ class Translator:
         try:
             if node.op not in _RULES:
                 raise Unsupported(f"there is no rule for this {node.op.name.lower()}")
-            if self.fallback and node in self.stuck and (closed := self.fallback(node)):
+            if (closed := self._closed_elsewhere(node)) is not None:
                 return self(closed)
             return _RULES[node.op](self, node)
         except Undefined:
@@ -68,6 +68,13 @@ class Translator:
                 raise
             self.stuck.add(node)
             return self._opaque(node)
+
+    def _closed_elsewhere(self, node: Node) -> Node | None:
+        if self.fallback is None or node not in self.stuck:
+            return None
+        # A bound symbol may be outside the domain that the setting gives its letter.
+        is_bound = any(self.symbols.name(symbol) in self.symbols.bound for symbol in node.free)
+        return None if is_bound else self.fallback(node)
 
     def _opaque(self, node: Node) -> Expr:
         if node.has(*_VALUELESS):

@@ -98,7 +98,7 @@ def declare(declared: Declarations, statement: Statement, *, assumed: bool = Fal
             elif sign.text == r"\perp":
                 declared.independent = True
             elif sign.text in words.ORDERS and is_aside:
-                _order(declared, sign.text, left, right)
+                _order(declared, sign.text, left, right, assumed=assumed)
             elif sign.text in words.EQUALS and place == 0:
                 _constraint(declared, left, right)
 
@@ -152,7 +152,7 @@ def _membership(declared: Declarations, member: Node, collection: Node) -> None:
                 narrow(declared, member, domains.COUNT)
 
 
-def _order(declared: Declarations, sign: str, left: Node, right: Node) -> None:
+def _order(declared: Declarations, sign: str, left: Node, right: Node, *, assumed: bool) -> None:
     smaller, larger = (left, right) if sign in ("<", r"\le") else (right, left)
     for tree, end, is_low in ((larger, _literal(smaller), True), (smaller, _literal(larger), False)):
         if end is None:
@@ -161,8 +161,8 @@ def _order(declared: Declarations, sign: str, left: Node, right: Node) -> None:
             return
         if tree.op in (Op.SYMBOL, Op.CALL) and abs(end) <= _LARGEST_BOUND:
             narrow(declared, tree, Domain(low=end) if is_low else Domain(high=end))
-        return
-    if smaller.op is Op.SYMBOL and larger.op is Op.SYMBOL:
+            return
+    if assumed or smaller.op is larger.op is Op.SYMBOL:
         opposite = relation("<", larger, smaller)
         declared.predicates[:] = [p for p in declared.predicates[-8:] if p != opposite]
         declared.predicates.append(relation("<" if sign in "<>" else r"\le", smaller, larger))
@@ -179,6 +179,12 @@ def _constraint(declared: Declarations, left: Node, right: Node) -> None:
         basis = right.args[0]  # an eigendecomposition
         if basis.op is Op.SYMBOL and right.args[2] == Node(Op.TRANSPOSE, (basis,)):
             narrow(declared, basis, Domain("orthogonal"))
+    if left.op is Op.MUL and len(left.args) == 2 and right.name == "identity":
+        turned, matrix = left.args
+        if matrix.op is Op.SYMBOL and turned == Node(Op.TRANSPOSE, (matrix,)):
+            declared.kinds[matrix.key] = Kind.MATRIX
+            if declared.domains.get(family(matrix), REAL).kind != "orthogonal":
+                narrow(declared, matrix, Domain("orthonormal"))
     for one, other in ((left, right), (right, left)):
         if one.op is Op.SYMBOL and other.op is Op.TRANSPOSE and other.args[0] == one:
             declared.kinds[one.key] = Kind.MATRIX

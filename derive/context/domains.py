@@ -16,7 +16,8 @@ Family = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Domain:
-    """`kind` is real, integer, size, index, simplex, one_hot, symmetric, definite or diagonal.
+    """`kind` is real, integer, size, index, simplex, one_hot, symmetric, definite, diagonal,
+    orthogonal, or orthonormal for a matrix whose columns are.
 
     Bounds hold for each entry. A symbol with `values` takes only those.
     """

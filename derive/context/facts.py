@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from derive.context.ellipses import column
 from derive.context.matching import valued
@@ -37,6 +38,11 @@ _NAMES = (Op.SYMBOL, Op.CALL, Op.PROBABILITY, Op.MOMENT)
 def is_name(tree: Node) -> bool:
     """Whether `tree` names a quantity, so that an equation may define it."""
     return tree.op in _NAMES or (tree.op is Op.DERIVATIVE and is_name(tree.args[0]))
+
+
+def antiderivative(left: Node, right: Node) -> bool:
+    """Whether an integral with no limits is said to be a function of its own variable."""
+    return left.op is Op.INTEGRAL and not left.args[2] and left.args[1] in right.free - left.free
 
 
 def isolate(left: Node, right: Node) -> tuple[Node, Node] | None:
@@ -88,7 +94,7 @@ def _laws(statement: Statement, subjects: list[Node], law: Node) -> Iterator[Rul
 
 def _equal(statement: Statement, run: list[Node]) -> Iterator[Rule]:
     run = [tree for tree in run if tree and not tree.has(Op.ELLIPSIS)]
-    if len(run) < 2:
+    if len(run) < 2 or any(antiderivative(*pair) for pair in pairwise(run)):
         return
     first, last = run[0], run[-1]
     if first.op is Op.DENSITY and first.args[0].op is Op.SYMBOL:
@@ -102,7 +108,8 @@ def _equal(statement: Statement, run: list[Node]) -> Iterator[Rule]:
     if not is_name(last) and last.free and last.size > 3 and not is_name(first):
         yield Rule(last, first, Use.TERM, statement, _indices(last))
     for value in dict.fromkeys((run[1], last)):
-        is_value = not value.free and not value.has(Op.MATRIX, Op.SPECIAL) and first.op is Op.SYMBOL
+        name = (isolate(first, value) or (first,))[0]
+        is_value = not value.free and not value.has(Op.MATRIX, Op.SPECIAL) and name.op is Op.SYMBOL
         yield from _definitions(statement, first, value, Use.VALUE if is_value else Use.DEFINITION)
     yield from _blocks(statement, first, last)
     if last == ONE and first.op is Op.MUL and first.args[0].op is Op.CALL and first.has(Op.INTEGRAL, Op.SUM):

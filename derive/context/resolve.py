@@ -213,6 +213,9 @@ class Resolver:
                 return not self.chain.bare[name]
             if bracket.args[0].op is Op.NEG:
                 return bool(self.document.called[name]) or name in _FUNCTION_LETTERS
+            is_scalar = self.chain.bare[name] and self.document.bare[name] > 3 * self.document.called[name]
+            if is_scalar and name not in ("p", "P", "q", "Q") and bracket.args[0].op is Op.SYMBOL:
+                return not self.choices.usual("call or product")
             return name not in self._bound
         if self.chain.bare[name] or name in self._bound:
             return False
@@ -260,6 +263,10 @@ class Resolver:
             row if is_dots(row) else row.with_args(self._list(row.args)) for row in tree.args
         ]
         rows = close_ellipses(rows, Op.SEQUENCE)
+        cells = [cell for row in rows for cell in row.args if cell != ZERO]
+        if cells and all(cell.name == "identity" or any(is_capital(s.name) for s in cell.free) for cell in cells):
+            if any(cell.name == "identity" or cell.has(Op.TRANSPOSE) or is_bold(cell.name) for cell in cells):
+                rows = [row.map(_as_block) for row in rows]
         if len(rows) == 2 and all(len(r.args) == 1 for r in rows):
             top, bottom = (row.args[0] for row in rows)
             top_letter = top.args[0] if top.op is Op.ADD else top
@@ -399,6 +406,12 @@ class Resolver:
         elif variable:
             under = variable
         return tree.with_args([under, *args])
+
+
+def _as_block(cell: Node) -> Node:
+    """A 0 among matrices is a block of zeros, whose size its neighbours settle."""
+    is_zero = cell == ZERO or (cell.name == "zeros" and not cell.args)
+    return Node(Op.SPECIAL, (ABSENT, ABSENT), "zeros", cell.span) if is_zero else cell
 
 
 def _put(tree: Node, old: Node, new: Node) -> Node:

@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from derive.context.declarations import declare, describe, leave_section, note_use
-from derive.context.domains import family
 from derive.context.facts import rules_of
 from derive.context.matching import valued
 from derive.context.prose import descriptions, says_independent
@@ -43,7 +42,7 @@ class Scope:
             found
             for passage in passages
             for statement in passage.statements
-            for found in {family(n) for tree in statement.trees for n in tree.walk() if n.op is Op.SYMBOL}
+            for found in {n.key for tree in statement.trees for n in tree.walk() if n.op is Op.SYMBOL}
         )
         self._rules: dict[Head, list[Rule]] = defaultdict(list)
         self._made: dict[Statement, list[Rule]] = {}

@@ -112,7 +112,8 @@ class Setting:
     @cached_property
     def is_piecewise(self) -> bool:
         """Whether the sides could agree at a few points by luck."""
-        if self.ops & _PIECEWISE or self.has_events:
+        domains = (self.domain(family(member)) for member in self.free)
+        if self.ops & _PIECEWISE or self.has_events or any(d.values or d.kind == "one_hot" for d in domains):
             return True
         return Op.FUNCTION in self.ops and any(n.op is Op.FUNCTION and n.name in _JUMPS for t in self.trees for n in t.walk())
 
@@ -138,7 +139,7 @@ class Setting:
         return domain
 
     def _is_length(self, found: Family) -> bool:
-        if found in (("D",), ("d",)) and self._hinted.get(found, POSITIVE) == POSITIVE:
+        if found in (("D",), ("d",)) and found not in self.declarations.sizes and self._hinted.get(found, POSITIVE) == POSITIVE:
             return not any(key[0] == found[0] for key in self.declarations.kinds) and self._has_arrays
         if found not in self.declarations.sizes or found in self.declarations.random:
             return False

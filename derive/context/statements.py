@@ -69,6 +69,7 @@ class Statement:
     rest: list[Side]
     before: str = ""  # the words that lead up to its formula
     after: str = ""
+    variables: tuple[Node, ...] = ()  # the `x` of "as a function of $x$" in those words
     number: int = 0
     section: int = 0
     continued: bool = False  # its first side is the last of the formula before
@@ -197,6 +198,7 @@ def _connect(passages: list[Passage]) -> None:
         for statement in passage.statements:
             statement.section, statement.number = section, number
             statement.before = "".join(reversed(list(_words(passages, place, -1))))[-300:]
+            statement.variables = _variables_named(passages, place)
             statement.after = "".join(_words(passages, place, 1))[:120]
             number += bool(statement.signs)
             if statement.signs and not statement.sides[0].items and previous is not None:
@@ -204,6 +206,25 @@ def _connect(passages: list[Passage]) -> None:
                     statement.sides[0], statement.continued = previous.sides[-1], True
             if statement.formula.display and statement.chain.role in ("claim", "consequence"):
                 previous = statement
+
+
+def _variables_named(passages: list[Passage], place: int) -> tuple[Node, ...]:
+    """The symbols after "function of" in the paragraph that leads up to a formula."""
+    named: list[Node] = []
+    for passage in reversed(passages[max(0, place - 12) : place]):
+        block = passage.block
+        if isinstance(block, Prose):
+            if block.text.rstrip().endswith("function of"):
+                return tuple(named)
+            if block.text.strip() not in (",", "and"):
+                named = []
+            if "\n\n" in block.text.rstrip():
+                break
+        elif isinstance(block, Formula) and not block.display:
+            named += [t for s in passage.statements for t in s.trees if t.op is Op.SYMBOL]
+        else:
+            break
+    return ()
 
 
 def _words(passages: list[Passage], place: int, direction: int) -> Iterator[str]:

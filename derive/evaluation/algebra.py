@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from derive.context.calls import template
 from derive.context.kinds import key_of
 from derive.context.shapes import SCALAR, is_stacked
+from derive.evaluation.formulas import formula_value
 from derive.evaluation.series import items, set_size
 from derive.evaluation.unknowns import invertible, unknown
 from derive.evaluation.values import (
@@ -195,9 +195,7 @@ def _function(evaluate: Evaluator, node: Node) -> Value:
     if node.name in _FUNCTIONS:
         return _FUNCTIONS[node.name](evaluate, values)
     if node.name in _COMPOSED:
-        slots = [(name, (), False) for name in "xy"]
-        with evaluate.binding(dict(zip(slots, values, strict=False))):
-            return evaluate(template(_COMPOSED[node.name]))
+        return formula_value(evaluate, _COMPOSED[node.name], dict(zip("xy", values, strict=False)))
     if node.name == "exp" and min(dims(values[0])) > 1:
         raise NotEvaluable("the exponential of a matrix is not evaluated")
     return evaluate.arithmetic.apply(node.name, *values)

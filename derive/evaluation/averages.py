@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from derive.context.calls import template
 from derive.context.densities import GAUSSIAN, LAWS, Law
 from derive.context.domains import NAMED, Family, family
 from derive.evaluation import measures
 from derive.evaluation.analysis import over_all
+from derive.evaluation.formulas import formula_value
 from derive.evaluation.probability import (
     as_column,
     collapse,
     conditional,
     density_at,
-    parameters_bound,
+    named_parameters,
     points_of,
     sampling,
 )
@@ -244,9 +244,9 @@ def _support_rule(
     evaluate: Evaluator, law: Law, values: list[Value], lengths: tuple[int, int]
 ) -> measures.Rule:
     domain, count = NAMED[law.support], max(lengths)
-    with parameters_bound(evaluate, law, values, 0):
-        low = evaluate(template(law.low)) if law.low else max(domain.low, -np.inf)
-        high = evaluate(template(law.high)) if law.high else domain.high
+    symbols = named_parameters(law, values)
+    low = formula_value(evaluate, law.low, symbols) if law.low else domain.low
+    high = formula_value(evaluate, law.high, symbols) if law.high else domain.high
     if law.support == "simplex":
         return measures.simplex(evaluate, lengths)
     if law.support in ("one_hot", "counts"):

@@ -201,8 +201,8 @@ class Evaluator:
             return value if type(value) is int else self.number(value)
         rows, columns = self.lengths(self.shape(node))
         is_matrix = all(self.shape(node))
-        cells = []
         self.charge(rows * columns)
+        cells = []
         for row in range(1, rows + 1):
             for column in range(1, columns + 1):
                 place = (*index, row, column) if is_matrix else (*index, row * column)
@@ -212,7 +212,7 @@ class Evaluator:
                 cells.append(cell)
         if all(isinstance(cell, int | float) for cell in cells):
             array = self.arithmetic.array(np.array(cells, dtype=float).reshape(rows, columns))
-            is_orthogonal = is_matrix and self.setting.domain(family_of(node.key)).kind == "orthogonal"
+            is_orthogonal = is_matrix and self.setting.domain(family_of(node.key)).kind in ("orthogonal", "orthonormal")
             return algebra.orthonormalised(self, array) if is_orthogonal else array
         flat = joined([self.number(cell) for cell in cells], -1)
         return flat.reshape(*flat.shape[:-2], rows, columns)

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from derive.context.calls import template
 from derive.context.densities import LAWS, Law
-from derive.context.domains import family
+from derive.context.domains import NAMED, family
 from derive.evaluation import measures
 from derive.evaluation.algebra import indicator, truth
+from derive.evaluation.formulas import formula_value
 from derive.evaluation.series import each, members
 from derive.evaluation.unknowns import coefficients, projection, unknown
 from derive.evaluation.values import (
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
 
 _COMPONENTS = 3
+_PERIODIC = r"\mathrm{VonMises}"
 _EVENT_LETTERS = frozenset("ABCEH")
 
 
@@ -268,21 +269,8 @@ def collapse(evaluate: Evaluator, terms: Value, axes: int) -> Value:
     return terms
 
 
-@contextmanager
-def parameters_bound(evaluate: Evaluator, law: Law, values: Sequence[Value], point: Value) -> Iterator[None]:
-    """Bind the symbols of a law's own formulas, hiding the document's symbols of those names."""
-    rows, columns = dims(point)
-    bound: dict[Slot, Value] = {}
-    pairs = [*zip((name for name, _ in law.parameters), values, strict=True), ("x", point)]
-    for name, value in (*pairs, ("D", rows), ("C", columns)):
-        bound[name, (), False] = bound[name, (), True] = value
-    saved = evaluate.watched
-    evaluate.watched = None
-    try:
-        with evaluate.binding(bound):
-            yield
-    finally:
-        evaluate.watched = saved
+def named_parameters(law: Law, values: Sequence[Value]) -> dict[str, Value]:
+    return {name: as_column(value) for (name, _), value in zip(law.parameters, values, strict=True)}
 
 
 def as_column(value: Value) -> Value:
@@ -290,23 +278,23 @@ def as_column(value: Value) -> Value:
 
 
 def density_at(evaluate: Evaluator, law: Law, values: Sequence[Value], point: Value) -> Value:
-    point, values = as_column(point), [as_column(value) for value in values]
-    with parameters_bound(evaluate, law, values, point):
-        if law.support == "one_hot" and is_scalar(point):
-            return evaluate(template(r"\mu_x"))
-        formula = template(law.density)
-        evaluate.charge(formula.size)
-        result = evaluate(formula)
-        if law.support in ("positive", "unit"):
-            rough = evaluate.arithmetic.to_float(point)
-            outside = (rough < 0) | ((rough > 1) & (law.support == "unit"))
-            if outside.any():
-                return np.where(outside, evaluate.number(0), result) if outside.ndim else 0
-        for end, sign in ((law.low, 1), (law.high, -1)):
-            if end and law.support in ("real", "positive") and "pi" not in end:
-                inside = sign * evaluate.arithmetic.to_float(point - evaluate(template(end))) >= 0
-                result = result * indicator(evaluate, lifted(inside) if np.ndim(inside) else inside)
-    return result
+    point = as_column(point)
+    rows, columns = dims(point)
+    symbols = named_parameters(law, values) | {"x": point, "D": rows, "C": columns}
+    if law.support == "one_hot" and is_scalar(point):
+        return formula_value(evaluate, r"\mu_x", symbols)
+    result = formula_value(evaluate, law.density, symbols)
+    if law.support not in ("real", "positive", "unit") or law.name == _PERIODIC:
+        return result
+    domain, to_float = NAMED[law.support], evaluate.arithmetic.to_float
+    low, high = (
+        to_float(formula_value(evaluate, end, symbols)) if end else default
+        for end, default in ((law.low, domain.low), (law.high, domain.high))
+    )
+    outside = (to_float(point) < low) | (to_float(point) > high)
+    if not outside.any():
+        return result
+    return np.where(outside, evaluate.number(0), result) if outside.ndim else 0
 
 
 def _density(evaluate: Evaluator, node: Node) -> Value:

@@ -166,7 +166,7 @@ def _evaluated(tree: Node) -> str:
     lower = f"{to_tex(variable)}={to_tex(low)}" if variable else to_tex(low)
     if high:
         return rf"\left[{to_tex(body)}\right]_{{{lower}}}^{{{to_tex(high[0])}}}"
-    return rf"\left(\left. {_body(body)} \right|_{{{lower}}}\right)"
+    return rf"\left(\left. {_base(body)} \right|_{{{lower}}}\right)"
 
 
 def _limit(tree: Node) -> str:
@@ -256,7 +256,7 @@ _PRINTERS: dict[Op, Callable[[Node], str]] = {
     Op.TUPLE: _tuple,
     Op.ENTRY: lambda t: rf"\left[{to_tex(t.args[0])}\right]_{{{_scripts(t.args[1:])}}}",
     Op.BUILD: lambda t: rf"\left({to_tex(t.args[0])}\right)_{{{_scripts(t.args[1:])}}}",
-    Op.SPECIAL: lambda t: _SPECIALS[t.name] + (f"_{{{_scripts(t.args)}}}" if t.args else ""),
+    Op.SPECIAL: lambda t: _SPECIALS[t.name] + (f"_{{{_scripts(t.args)}}}" if any(t.args) else ""),
     Op.CASES: _cases,
     Op.RELATION: lambda t: f" {t.name} ".join(map(to_tex, t.args)),
     Op.LOGIC: _logic,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from derive.context.domains import Family, family
+from derive.context.facts import antiderivative
 from derive.expression.substitution import substitute
 from derive.expression.tree import ZERO, Node, Op, add, multiply, negate, split_arguments
 from derive.tex import vocabulary as words
@@ -29,6 +30,7 @@ class Claim:
     left: Node
     right: Node
     interest: tuple[frozenset[Family], ...] = ()
+    is_stated: bool = False  # the text names the variables, so no others are tried
 
 
 def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) -> Claim:
@@ -38,6 +40,8 @@ def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) 
     is_problem = left.op is right.op is Op.EXTREMUM and left.name != right.name and left.args[1] and right.args[1]
     if is_problem or (_is_maximiser(left) and _is_maximiser(right)):
         return _maximisers(left, right)
+    if antiderivative(left, right):
+        return Claim(Form.EQUAL, left.args[0], Node(Op.DERIVATIVE, (_without_constant(right, left), left.args[1])))
     interest = _interest(subject or left)
     bare = _without_constant(left, right), _without_constant(right, left)
     if bare != (left, right):

@@ -99,7 +99,7 @@ class Trial:
             for n in nodes
         )
         modes = [Mode(), Mode(exact=True)] if ranges else [Mode()]
-        if self.setting.is_probabilistic:
+        if len(self.setting.random) > 1 or any(n.op is Op.PROBABILITY and len(n.args) > 2 or n.op is Op.SEQUENCE for n in nodes) or (self.setting.random and Op.SUM in self.setting.ops):
             modes.append(Mode(exact=has_law, independent=True))
         return modes
 
@@ -283,7 +283,7 @@ class Trial:
             if choice & present:
                 result = stays(choice)
                 # A likelihood is read in its conditions only if nothing was dropped from it in them.
-                if result or self._is_posterior():
+                if result or self.claim.is_stated or self._is_posterior():
                     return result
         steady = {found for found in sorted(present) if self._varies(found) and stays(frozenset({found}))}
         if self.claim.interest and not any(choice & steady for choice in self.claim.interest) and any(choice & present for choice in self.claim.interest):

@@ -16,7 +16,8 @@ from derive.verdicts.records import Judgement, Step, Verdict
 from derive.verdicts.rulings import Ruling
 from derive.verdicts.theorems import against_proof
 
-_VERBS = ("assume", "skip", "off", "on", "reset")
+_VERBS = ("assume", "skip", "off", "on", "reset", "claims")
+_CLAIMED_SIGNS = ("=", r"\propto", r"\le", r"\ge")
 _UNKNOWN_COMMAND = re.compile(r"the command (\S+) is not known")
 _RECURSION_LIMIT = 8000  # the deepest nesting that the parser accepts, with room to spare
 
@@ -47,6 +48,7 @@ class _Walk:
         self.problems: dict[str, Problem] = {}
         self.foreseen: dict[Statement, Ruling] = {}  # settled by an earlier line
         self.is_off = False
+        self.claims_all = False  # to the end of the file, every displayed row is meant to hold
         self.skips_next = False
 
     def run(self) -> Judgement:
@@ -68,6 +70,8 @@ class _Walk:
             self._report(directive, directive.start, f"'derive: {directive.verb}' is not known; use {verbs}")
         elif directive.verb == "skip":
             self.skips_next = not self._is_inside_formula(directive)
+        elif directive.verb == "claims":
+            self.claims_all = True
         elif directive.verb in ("off", "on"):
             self.is_off = directive.verb == "off"
         for statement in passage.statements:

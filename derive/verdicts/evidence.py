@@ -27,6 +27,7 @@ _SUPPOSES = re.compile(
     re.IGNORECASE,
 )
 _CONTEXTUAL = (Op.MOMENT, Op.PROBABILITY, Op.CALL, Op.INDICATOR, Op.OPAQUE, Op.DERIVATIVE, Op.EXTREMUM)
+_UNSURE = (Op.OPAQUE, Op.EXTREMUM, Op.LOGIC, Op.RELATION)
 _SENTENCE_END = re.compile(r"[.。!?]\s|\n\n")
 
 
@@ -108,13 +109,18 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
     if fix.edit.what not in (SYMBOL, INDEX):
         return False
     own, other = (link.right, link.left) if fix.side else (link.left, link.right)
+    if min(own.size, other.size) < 5 or fix.failure.reading.follows or any(s.has(*_UNSURE) for s in (own, other)):
+        return False
     bound = {variable for side in (own, other) for node in side.walk() for variable in node.bound}
     if (old.free - new.free) & (own.free - other.free) & bound:
         return True  # a variable of a sum or an integral has leaked out of it
-    if letter(old.name) == letter(new.name) and old.name != new.name:
+    if letter(old.name).lower() == letter(new.name).lower() and old.name != new.name:
         return False  # x and its mean, or a parameter and its estimate
-    if link.context.scope.mentions[family(old)] <= 1 and not link.context.rules_for(family(old)):
-        return True  # the document has the symbol nowhere else
+    is_near = old.name == new.name or (bool(old.args) and old.args == new.args)
+    if is_near and not link.context.rules_for(family(old)) and link.context.scope.mentions[old.key] <= 2:
+        return True  # a letter off, in a symbol that the document has nowhere else
+    if old.name == new.name:
+        return False  # two members of a family, which may well be equal
     if fix.edit.what == INDEX or own.size < 10 or own.has(Op.MOMENT, Op.INDICATOR, Op.OPAQUE):
         return False
     # A substitution would have taken the right symbol away everywhere on that side.

@@ -48,6 +48,8 @@ class Link:
     def attempt(self, reading: Reading) -> Attempt:
         statement = self.context.statement
         claim = make_claim(self.sign, reading.left, reading.right, statement.sides[0].tree)
+        if statement.variables and claim.form in (Form.PROPORTIONAL, Form.OFFSET):
+            claim = replace(claim, interest=(frozenset(map(family, statement.variables)),), is_stated=True)
         is_loosened = claim.form is not make_claim(self.sign, self.left, self.right).form
         if is_loosened and claim.form is not Form.MAXIMISER and not _is_normalised(self.right):
             reason = "what is known of its left side leaves a constant open"

@@ -193,8 +193,11 @@ class Context:
             return 0
         return 0.5 * (source.section != self.statement.section) + abs(self.statement.number - source.number) / 100
 
-    def _steps(self, reading: Reading) -> Iterator[tuple[float, Reading]]:
-        """The readings that one more rule gives, each with the cost of that rule."""
+    def _steps(self, reading: Reading, written: set[Head]) -> Iterator[tuple[float, Reading]]:
+        """The readings that one more rule gives, each with the cost of that rule.
+
+        `written` holds the quantities on the right side as the author wrote it.
+        """
         left, right = reading.quantities
         shorter = left if reading.left.size <= 2 * reading.right.size else set()
         shorter = shorter | (right if reading.right.size <= 2 * reading.left.size else set())
@@ -203,7 +206,7 @@ class Context:
             rank = 0
             for rule in (*self.rules_for(head), *self._conventions(head, reading)):
                 # A value from another case could make any step true, unless the symbol vanishes.
-                if rule in tried or (rule.use is Use.VALUE and head in left and head in right and rule.statement not in self.cited):
+                if rule in tried or (rule.use is Use.VALUE and head in written and rule.statement not in self.cited):
                     continue
                 tried.add(rule)
                 is_shared = head in left and head in right
@@ -230,7 +233,7 @@ class Context:
             if reading is not start:
                 yield reading
             if len(reading.rules) < _MOST_RULES:
-                for cost, following in self._steps(reading):
+                for cost, following in self._steps(reading, start.quantities[1]):
                     if (following.left, following.right) not in seen:
                         seen.add((following.left, following.right))
                         priority = 0.5 * following.imbalance + _unlikeness(following) + spent + cost

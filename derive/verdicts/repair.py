@@ -14,7 +14,7 @@ from derive.context.domains import family
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model
 from derive.evaluation.values import NotEvaluable, Value
-from derive.expression.tree import Node, Op, add, divide, multiply, negate, number, power
+from derive.expression.tree import ZERO, Node, Op, add, divide, multiply, negate, number, power
 from derive.verdicts.claims import Form, make_claim
 from derive.verdicts.comparison import Status, Trial, compare
 from derive.verdicts.edits import Edit, edits_of
@@ -144,7 +144,10 @@ class _Screen:
             return bool(Trial(claim, self.trial.setting, purse=link.purse).holds_at(evaluate.model.style, evaluate.mode))
         values = [self.values[t] if t in self.values else evaluate.value(t) for t in (left, right)]
         sample = compare(evaluate, *values)
-        return sample is not None and (sample.gap < 1e-4 or sample.difference < 1e-9)
+        if sample is None:
+            return False
+        # An edit that makes everything vanish explains nothing, unless a side was written as 0.
+        return sample.gap < 1e-4 if sample.size > 1e-9 else ZERO in (link.left, link.right)
 
     def fitted(self, tree: Node) -> Iterator[Edit]:
         """Edits read off the numbers: a constant factor, or a term that is a short product."""

@@ -40,7 +40,7 @@ def _look_for_odd_row(statement: Statement, rulings: list[Ruling], place: int) -
     first, second = (ruling.link for ruling in rulings[place : place + 2])
     assert first is not None
     assert second is not None
-    if first.sign != "=" or second.sign != "=" or first.left == second.right or not second.right.free:
+    if first.sign != "=" or second.sign != "=" or first.left == second.right or not second.right.free or not first.right.free:
         return
     bridge = Link("=", first.left, second.right, first.context).search(thorough=False)
     if not bridge.holds or first.right.has(Op.OPAQUE, Op.ELLIPSIS, Op.INDICATOR):

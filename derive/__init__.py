@@ -10,7 +10,9 @@ __version__ = "0.1.0"
 TYPE_CHECKING = False  # importing `typing` for this would slow every start
 
 _HOMES = {
+    "BadQuestion": "derive.recipes.model",
     "Counterexample": "derive.verdicts.records",
+    "NoClosedForm": "derive.symbolic.recipes.terms",
     "Problem": "derive.documents.model",
     "Repair": "derive.verdicts.records",
     "Report": "derive.reports.records",
@@ -19,6 +21,9 @@ _HOMES = {
     "Verdict": "derive.verdicts.records",
     "check": "derive.checking.api",
     "check_files": "derive.checking.api",
+    "result": "derive.catalog.library",
+    "family": "derive.recipes.api",
+    "find": "derive.recipes.api",
 }
 
 __all__ = list(_HOMES)
@@ -34,11 +39,16 @@ def load_ipython_extension(shell: object) -> None:
 
 
 if TYPE_CHECKING:
+    from derive.catalog.library import result as result
     from derive.checking.api import check as check
     from derive.checking.api import check_files as check_files
     from derive.checking.settings import SettingsError as SettingsError
     from derive.documents.model import Problem as Problem
+    from derive.recipes.api import family as family
+    from derive.recipes.api import find as find
+    from derive.recipes.model import BadQuestion as BadQuestion
     from derive.reports.records import Report as Report
+    from derive.symbolic.recipes.terms import NoClosedForm as NoClosedForm
     from derive.verdicts.records import Counterexample as Counterexample
     from derive.verdicts.records import Repair as Repair
     from derive.verdicts.records import Step as Step

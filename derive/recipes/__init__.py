@@ -1,0 +1,1 @@
+"""`find` and `family`: derivations that are worked out for a question, and then verified."""

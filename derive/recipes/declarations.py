@@ -1,0 +1,52 @@
+"""The shapes and ranges that a question left to be inferred, written out for the reader."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from derive.context.domains import family
+from derive.recipes.givens import end_of
+from derive.recipes.working import Working
+from derive.symbolic.recipes.terms import Letter, is_array, shape
+from derive.symbolic.recipes.writing import write
+from derive.tex.printer import to_tex
+
+
+def inferred(work: Working) -> Iterator[str]:
+    setting = work.vocabulary.setting
+    stated = setting.declarations
+    asked = {node for tree in setting.trees for node in tree.free}
+    named = {
+        part for factor in work.question.model.factors if factor.is_named for part in factor.parts
+    }
+    bounded = {condition.args[0] for condition in work.conditions if not condition.args[1].free}
+    for node, letter in work.vocabulary.letters.items():
+        if node not in asked:
+            continue
+        if is_array(letter) and node.key not in stated.dims:
+            yield _shape(letter)
+        if family(node) in stated.domains or node in named:
+            continue
+        domain, name = setting.domain(family(node)), to_tex(node)
+        if letter.symmetric:
+            yield rf"{name} \succ 0"
+        elif domain.kind == "real" and not is_array(letter) and domain.low == 0:
+            low, high = (to_tex(end_of(end)) for end in (domain.low, domain.high))
+            if domain.high < math.inf:
+                yield f"{low} < {name} < {high}"
+            elif node not in bounded:
+                yield f"{name} > {low}"
+
+
+def of_abbreviation(letter: Letter) -> Iterator[str]:
+    if is_array(letter):
+        yield _shape(letter)
+    if letter.symmetric or letter.low == 0:
+        yield letter.name + (r" \succ 0" if letter.symmetric else " > 0")
+
+
+def _shape(letter: Letter) -> str:
+    rows, columns = (to_tex(write(size)) for size in shape(letter))
+    size = rows if columns == "1" else rf"{rows} \times {columns}"
+    return rf"{to_tex(letter.node)} \in \mathbb{{R}}^{{{size}}}"

@@ -1,0 +1,47 @@
+"""Trees as the TeX of a row, in the user's own spelling."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from derive.expression.tree import Node, Op
+from derive.tex.printer import to_tex
+
+_PARTIAL = re.compile(r"\\frac\{\\partial\}\{\\partial (\S+)\} ")
+_OPEN = (Op.MUL, Op.DERIVATIVE, Op.SUM, Op.PRODUCT)
+_BOLD_IDENTITY = re.compile(r"\\(mathbf|boldsymbol)[ {]*I\b")
+_IDENTITY = re.compile(r"(?<![\w\\{])I(?![\w(])")
+_BOLD_LATIN = re.compile(r"\\boldsymbol\{([A-Za-z])\}")
+
+
+def exact_tex(tree: Node) -> str:
+    """TeX that marks the reach of every product and evaluation bar, so that it has one reading."""
+    return to_tex(_bracketed(tree))
+
+
+def _bracketed(tree: Node) -> Node:
+    tree = tree.map(_bracketed)
+    if tree.op in (Op.PRODUCT, Op.AT) and tree.args[0].op in _OPEN:
+        body, variable = tree.args[:2]
+        if tree.op is Op.AT or variable not in body.args[-1].free:
+            # A sum of one term is printed in brackets.
+            return tree.with_args([Node(Op.ADD, (body,)), *tree.args[1:]])
+    return tree
+
+
+class Spelling:
+    def __init__(self, sources: Iterable[str]) -> None:
+        self.source = " ".join(sources)
+
+    def __call__(self, tree: Node) -> str:
+        return self.respelled(exact_tex(tree))
+
+    def respelled(self, tex: str) -> str:
+        if r"\bullet" not in self.source:
+            tex = tex.replace(r"\bullet", "*")
+        if r"\nabla" in self.source:
+            tex = _PARTIAL.sub(r"\\nabla_{\1} ", tex)
+        if bold := _BOLD_IDENTITY.search(self.source):
+            tex = _IDENTITY.sub(rf"\\{bold[1]}{{I}}", tex)
+        return _BOLD_LATIN.sub(r"\\mathbf{\1}", tex) if r"\mathbf" in self.source else tex

@@ -36,10 +36,10 @@ class Inputs:
         for condition in formula.conditions:
             # One that names none of the arguments, or other symbols too, restricts nothing here.
             with suppress(UnusableTruth):
-                self._conditions.append(Truth(formula, Node(Op.INDICATOR, (condition,))))
+                self._conditions.append(Truth(formula, Node(Op.INDICATOR, (condition,)), condition))
 
     def allowed(self, points: Floats) -> NDArray[np.bool_]:
-        """Whether each point satisfies the inequalities that were given."""
+        """Whether each point satisfies the relations that were given."""
         holds = np.full(len(points), True)
         for condition in self._conditions if len(points) else ():
             values = condition(self.space.columns(points), FLOAT64)

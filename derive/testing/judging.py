@@ -184,6 +184,7 @@ class Judge:
             suspect = np.isfinite(errors) & (errors > share * tolerances(true, slack, dtype))
             rows = np.flatnonzero(suspect.any(axis=1))
             slack[rows] += self._sensitivities([trials[row] for row in rows], dtype)
+            errors[self._beside_a_pole(trials, errors, true, dtype)] = 0
         allowed = tolerances(true, slack, dtype, self.rtol) + self.atol
         with np.errstate(over="ignore"):
             excess = errors / allowed
@@ -192,6 +193,17 @@ class Judge:
         ):
             trial.tolerance, trial.sensitivity = allowed[k], slack[k]
             trial.entry, trial.excess = entry, float(excess[k, entry])
+
+    def _beside_a_pole(self, trials: list[Trial], errors: Floats, true: Floats, dtype: Any) -> Any:
+        """The trials that gave no number where rounding could reach a singularity of the truth."""
+        rounding, size = float(np.finfo(dtype).eps), abs(true).max(axis=1)
+        rows = np.flatnonzero(
+            np.isinf(errors).any(axis=1) & (size > rounding**-0.5) & (size < np.inf)
+        )
+        if not len(rows):
+            return rows
+        moves = np.max(self._sensitivities([trials[row] for row in rows], dtype), axis=1)
+        return rows[_NUDGE * rounding * moves > size[rows]]
 
     def _sensitivities(self, trials: list[Trial], dtype: Any) -> Floats | float:
         if not trials:

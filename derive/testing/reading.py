@@ -22,7 +22,7 @@ from derive.tex.parser import parse
 from derive.tex.printer import to_tex
 from derive.tex.vocabulary import EQUALS
 
-_ORDERS = ("<", ">", r"\le", r"\ge")
+_TESTS = ("<", ">", r"\le", r"\ge", "=", r"\ne")
 _DEFINITION_DEPTH = 8
 
 
@@ -40,7 +40,7 @@ class Formula:
     tree: Node
     arguments: tuple[Argument, ...]
     declarations: Declarations
-    conditions: tuple[Node, ...] = ()  # inequalities that valid arguments satisfy
+    conditions: tuple[Node, ...] = ()  # relations that valid arguments satisfy
     laws: tuple[Node, ...] = ()  # densities of arguments, from which to draw them
 
     def position(self, name: Any) -> int:
@@ -86,8 +86,7 @@ def _from_tex(tex: str, domains: Mapping[Any, Domain], given: Sequence[str]) -> 
     bound = {index for node in statement.sides[-1].tree.walk() for index in node.bound}
     written = [_symbol(str(name), bound) for name in domains]
     arguments = _arguments(domains, written)
-    for each in (*scope.assumed, statement):
-        _reread(each, written, arguments)
+    _reread([*scope.assumed, statement], written, arguments)
     *before, tree = statement.trees
     if signs[-1:] == [r"\sim"] and before:
         tree = _density_of(before[-1], tree)
@@ -107,8 +106,7 @@ def _from_sympy(expression: Any, domains: Mapping[Any, Domain], given: Sequence[
     written = [own.get(str(name)) or _symbol(_spelling(name), set()) for name in domains]
     arguments = _arguments(domains, written)
     _, scope = read_formulas([], given)
-    for each in scope.assumed:
-        _reread(each, written, arguments)
+    _reread(scope.assumed, written, arguments)
     tree = substitute(tree, {symbol: _labelled(symbol) for symbol in written})
     return _completed(Formula(str(expression), tree, arguments, scope.declarations), scope.assumed)
 
@@ -141,7 +139,7 @@ def _completed(formula: Formula, given: Sequence[Statement], names: Sequence[Nod
         formula,
         tree=tree,
         declarations=replace(formula.declarations, predicates=[], used_kinds={}, used_domains={}),
-        conditions=tuple(part for part in relations if part.name in (*_ORDERS, r"\ne")),
+        conditions=tuple(c for c in relations if c.name in _TESTS and c.args[0] != c.args[1]),
         laws=tuple(node for node in laws if node.op is Op.DENSITY and node.args[0]),
     )
 
@@ -172,43 +170,55 @@ def _labelled(symbol: Node) -> Node:
     return symbol.map(label)
 
 
-def _reread(statement: Statement, written: Sequence[Node], arguments: Sequence[Argument]) -> None:
+def _reread(
+    statements: Sequence[Statement], written: Sequence[Node], arguments: Sequence[Argument]
+) -> None:
     """Resolve again, knowing that an argument is a variable, and that an array takes indices."""
     declared = set(map(_unbold, written))
     arrays = {plain(argument.symbol.name) for argument in arguments if argument.domain.shape}
-    indices: set[str] = set()
+    sides = [
+        (each, place, side)
+        for each in statements
+        for place, side in enumerate(each.sides)
+        if side.tree
+    ]
+    entries: list[Node] = []
+    for _, _, side in sides:
+        side.parse()
+        symbols = (node for node in side.tree.walk() if node.op is Op.SYMBOL and node.args)
+        entries += [s for s in symbols if plain(s.name) in arrays and _unbold(s) not in declared]
+    # Beside the weights pi_k, a bare pi is still the constant.
+    variables = {s.name for s in declared if not s.args} - {entry.name for entry in entries}
+    for statement, place, side in sides:
+        assert side.notations is not None
+        document, chain = side.notations
+        document.families |= arrays
+        document.indices |= {s.name for entry in entries for s in entry.args if s.op is Op.SYMBOL}
+        document.variables |= variables
+        side.tree = _marked(side.tree, declared)
+        side.resolve(
+            document, chain, is_law=place > 0 and statement.signs[place - 1].text == r"\sim"
+        )
+        if side.error:
+            raise ParseError(side.error)
+
+
+def _marked(tree: Node, declared: set[Node]) -> Node:
+    """A parsed tree in which no declared symbol can be taken for an entry or for a function."""
 
     def is_declared(node: Node) -> bool:
         return node.op is Op.SYMBOL and _unbold(node) in declared
 
-    def marked(node: Node) -> Node:
-        if is_declared(node):
-            return _labelled(node)
-        if node.op is Op.SYMBOL and plain(node.name) in arrays:
-            indices.update(script.name for script in node.args if script.op is Op.SYMBOL)
-        if node.op is not Op.MUL:
-            return node.map(marked)
-        # A sum of one term is that term, but cannot be taken for a function that is called.
-        return node.with_args(
-            Node(Op.ADD, (marked(part),))
-            if is_declared(part) and not _is_named(after)
-            else marked(part)
-            for part, after in zip(node.args, (*node.args[1:], node), strict=True)
-        )
-
-    for place, side in enumerate(statement.sides):
-        if side.tree and side.notations is not None:
-            document, chain = side.notations
-            side.parse()
-            side.tree = marked(side.tree)
-            document.families |= arrays
-            document.indices |= indices
-            document.variables |= {symbol.name for symbol in declared if not symbol.args}
-            side.resolve(
-                document, chain, is_law=place > 0 and statement.signs[place - 1].text == r"\sim"
-            )
-            if side.error:
-                raise ParseError(side.error)
+    if is_declared(tree):
+        return _labelled(tree)
+    marked = tree.map(lambda part: _marked(part, declared))
+    if tree.op is not Op.MUL:
+        return marked
+    # A sum of one term is that term, but is never called.
+    return tree.with_args(
+        Node(Op.ADD, (new,)) if is_declared(part) and not _is_named(after) else new
+        for part, new, after in zip(tree.args, marked.args, (*tree.args[1:], tree), strict=True)
+    )
 
 
 def _is_named(brackets: Node) -> bool:

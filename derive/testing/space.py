@@ -122,8 +122,13 @@ class Space:
     def roundings(self, point: Floats) -> Floats:
         """A row for each number that rounding can move, with the scale on which it moves.
 
-        Whole numbers stay, and a covariance stays symmetric.
+        Whole numbers stay, and a covariance stays symmetric. The entries of a signed matrix move
+        on the scale of the largest, since linear algebra promises no more than that.
         """
+        point = point.copy()
+        for whole, place in zip(self.domains, self.places, strict=True):
+            if _is_signed_matrix(whole):
+                point[place] = abs(point[place]).max()
         moves = []
         for domain, place in self.blocks:
             values = point[place]
@@ -138,6 +143,13 @@ class Space:
         for row, (cells, scale) in zip(rows, moves, strict=True):
             row[cells] = scale
         return rows
+
+
+def _is_signed_matrix(domain: Domain) -> bool:
+    match domain:
+        case Vector(entries=Vector(entries=Real(low=low, high=high))):
+            return low < 0 < high
+    return False
 
 
 def is_whole(domain: Domain) -> bool:

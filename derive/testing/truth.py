@@ -15,7 +15,7 @@ from derive.context.densities import LAWS
 from derive.context.domains import Family, family
 from derive.context.kinds import Kind
 from derive.context.setting import Declarations, Setting
-from derive.context.shapes import Dim, Length, ShapeError
+from derive.context.dimensions import Dim, Length, ShapeError
 from derive.derivations.domains import Covariance, Integer, Real, Vector
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model, Style
@@ -142,9 +142,15 @@ class Truth:
         free = sorted((s for s in self.tree.free if not self._is_argument(s)), key=to_tex)
         scripts = {s for node in self.tree.walk() if node.op is Op.SYMBOL for s in node.args}
         scripts |= {s for node in self.tree.walk() if node.op is Op.ENTRY for s in node.args[1:]}
-        linked = {s: dim.root for s, dim in shapes.sizes.items() if dim.root in lengths}
+        limits = {s for node in self.tree.walk() if node.op in RANGED for s in node.args[3].free}
+        # The n of x_n runs over the entries, and the N of x_N counts them.
+        indices = [s for s in free if s in scripts and s not in limits and not s.name.isupper()]
+        named = {s: shapes.range_of(s.name) for s in free if s in scripts}
+        named |= {s: dim for s, dim in shapes.sizes.items() if dim.root in lengths}
+        linked = {
+            s: dim.root for s, dim in named.items() if dim.root in lengths and s not in indices
+        }
         sizes = {symbol: lengths[linked[symbol]] for symbol in free if symbol in linked}
-        indices = [symbol for symbol in free if symbol in scripts and symbol not in sizes]
         missing = [symbol for symbol in free if symbol not in sizes and symbol not in indices]
         spare = {n for dim, n in lengths.items() if dim not in linked.values()}
         if len(missing) == len(spare) == 1 and to_tex(missing[0]) in _SIZE_LETTERS:

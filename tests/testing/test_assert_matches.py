@@ -137,6 +137,22 @@ def test_the_largest_numbers_raise_no_warning():
     failure(lambda x: x, "0", {"x": LINE})
 
 
+@pytest.mark.filterwarnings("ignore::derive.testing.UncheckedPoints")
+def test_sound_linear_algebra_passes_where_an_entry_is_exactly_zero():
+    domains = {"A": Vector(3, POINT), "b": POINT}
+    assert_matches(np.linalg.solve, "A^{-1} b", domains)
+    failure(lambda a, b: np.linalg.solve(a.T, b), "A^{-1} b", domains)
+
+
+def test_a_matrix_that_is_singular_but_for_rounding_may_be_refused():
+    def inverse(a):
+        return np.linalg.inv([[1, 1], [1, a]]) if abs(a - 1) > 3e-16 else None
+
+    truth = r"\begin{pmatrix} 1 & 1 \\ 1 & a \end{pmatrix}^{-1}"
+    assert_matches(inverse, truth, {"a": Real(1 + 2e-16, 2)})
+    failure(lambda a: inverse(a) if a > 1 + 1e-9 else None, truth, {"a": Real(1 + 2e-16, 2)})
+
+
 def test_a_branch_cut_within_rounding_is_no_defect():
     def angle(y):
         return math.atan2(y - 0.1, -1)

@@ -12,7 +12,7 @@ from derive.recipes.givens import end_of
 from derive.recipes.integration import normalised
 from derive.recipes.meanings import expectation
 from derive.recipes.model import Factor, product
-from derive.recipes.recognition import as_density, law_of
+from derive.recipes.recognition import as_density, law_of, require_valid
 from derive.recipes.working import PROPORTIONAL, Working
 from derive.symbolic.recipes.gradients import gradient
 from derive.symbolic.recipes.integrals import Support
@@ -239,6 +239,7 @@ def _name_prior(work: Working, prior: Node, parameter: Letter, natural: _Natural
     support = Support(*(work.read(end_of(end)) for end in (parameter.low, parameter.high)))
     kernel = powers_joined(work.read(work.meanings.of(prior)).xreplace(natural.values))
     if law := law_of(work, kernel, parameter, support):
+        require_valid(work, law)
         chain = work.chain(prior, "The prior by name", [parameter.node])
         chain.add(
             as_density(law, parameter.node), f"the kernel of {law.words} density", PROPORTIONAL

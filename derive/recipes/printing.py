@@ -12,12 +12,27 @@ _PARTIAL = re.compile(r"\\frac\{\\partial\}\{\\partial (\S+)\} ")
 _OPEN = (Op.MUL, Op.DERIVATIVE, Op.SUM, Op.PRODUCT)
 _BOLD_IDENTITY = re.compile(r"\\(mathbf|boldsymbol)[ {]*I\b")
 _IDENTITY = re.compile(r"(?<![\w\\{])I(?![\w(])")
+_TALL = re.compile(r"\\(frac|sum|prod|int|begin)")
 _BOLD_LATIN = re.compile(r"\\boldsymbol\{([A-Za-z])\}")
 
 
 def exact_tex(tree: Node) -> str:
     """TeX that marks the reach of every product and evaluation bar, so that it has one reading."""
-    return to_tex(_bracketed(tree))
+    return _with_tall_brackets(to_tex(_bracketed(tree)))
+
+
+def _with_tall_brackets(tex: str) -> str:
+    """Brackets grow with their contents, but for those of a named law, which may have to break."""
+    pieces, opened = re.split(r"([()])", tex), []
+    for place, piece in enumerate(pieces):
+        if piece == "(":
+            opened.append(place)
+        elif piece == ")" and opened:
+            start = opened.pop()
+            is_sized = pieces[start - 1].endswith((r"\left", "}"))
+            if not is_sized and _TALL.search("".join(pieces[start:place])):
+                pieces[start], pieces[place] = r"\left(", r"\right)"
+    return "".join(pieces)
 
 
 def _bracketed(tree: Node) -> Node:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from derive.context.domains import family
 from derive.context.scope import Scope
 from derive.context.setting import Setting
-from derive.context.shapes import ShapeError
+from derive.context.dimensions import ShapeError
 from derive.context.standalone import read_formulas
 from derive.context.statements import Statement
 from derive.expression.tree import ABSENT, TWO, Node, Op, add, symbol

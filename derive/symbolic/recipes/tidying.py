@@ -7,6 +7,7 @@ from collections import defaultdict
 import sympy
 from sympy import Add, Mul, gamma, log, polygamma
 
+from derive.expression.tree import Op
 from derive.symbolic.recipes.rules import expanded, logs_opened, powers_joined, sums_split
 from derive.symbolic.recipes.signs import factored, masked
 from derive.symbolic.recipes.terms import (
@@ -20,7 +21,7 @@ from derive.symbolic.recipes.terms import (
     links,
     parted,
 )
-from derive.symbolic.recipes.writing import length
+from derive.symbolic.recipes.writing import length, write
 
 _LONGEST_FACTORED = 400
 _LARGEST_SHIFT = 12
@@ -128,6 +129,8 @@ def _like_terms(expr: Expr) -> Expr:
 
 def _signed_total(body: Expr, *limits: Expr) -> Expr:
     number, rest = body.as_coeff_Mul()
+    if number < 0 and write(body).op is not Op.NEG:  # a bracket takes the sign
+        number, rest = -number, -rest
     return number * Total(rest, *limits)
 
 

@@ -61,7 +61,11 @@ def _is_negative(term: Expr) -> bool:
 
 def _sum(expr: Expr) -> Node:
     denominators = {term.as_coeff_Mul()[0].q for term in expr.args}
-    if len(denominators) == 1 and (common := denominators.pop()) > 1:
+    has_fractions = any(
+        power.exp.is_negative for term in expr.args for power in Mul.make_args(term) if power.is_Pow
+    )
+    may_share = expr.has(Chain) or not (has_fractions or expr.has(sympy.log, *BINDERS))
+    if may_share and len(denominators) == 1 and (common := denominators.pop()) > 1:
         sign = -1 if all(map(_is_negative, expr.args)) else 1
         return _product(Mul(sympy.Rational(sign, common), sign * common * expr, evaluate=False))
 

@@ -18,7 +18,11 @@ def _probability(head: Node, subjects: Sequence[Node], conditions: Sequence[Node
 
 
 def _is_data(node: Node) -> bool:
-    return node.op is Op.SYMBOL and not node.args and (is_capital(node.name) or letter(node.name) == r"\mathcal{D}")
+    return (
+        node.op is Op.SYMBOL
+        and not node.args
+        and (is_capital(node.name) or letter(node.name) == r"\mathcal{D}")
+    )
 
 
 def factorisations(probability: Node, stated: Stated, members: Sequence[Summed]) -> Iterator[Node]:
@@ -41,8 +45,14 @@ def factorisations(probability: Node, stated: Stated, members: Sequence[Summed])
     elif len(subjects) == 1:
         known = {variable_name(node) for node in (*subjects, *conditions)}
         for parent in sorted(stated(subjects[0]) or (), key=repr):
-            if variable_name(parent) not in known and not parent.args and stated(parent) is not None:
-                joint = multiply(_probability(head, subjects, [parent]), _probability(head, [parent], conditions))
+            if (
+                variable_name(parent) not in known
+                and not parent.args
+                and stated(parent) is not None
+            ):
+                joint = multiply(
+                    _probability(head, subjects, [parent]), _probability(head, [parent], conditions)
+                )
                 yield Node(Op.INTEGRAL, (joint, parent, ABSENT, ABSENT))
 
 

@@ -60,7 +60,12 @@ def make_call(resolver: Resolver, head: Node, args: list[Node]) -> Node:
         return density
     if (special := _special(resolver, head, [*before, *after])) is not None:
         return special
-    if plain(head.name).endswith("'") and len(args) == 1 and not (resolver.is_defined(head) and head.name[0] not in "fgh") and not is_bold(args[0].name):
+    if (
+        plain(head.name).endswith("'")
+        and len(args) == 1
+        and not (resolver.is_defined(head) and head.name[0] not in "fgh")
+        and not is_bold(args[0].name)
+    ):
         return _derivative(resolver, head, args[0])
     if _is_probability(head, before, after) or head.name in resolver.document.measures:
         name = "p" if plain(head.name) in _MEASURES else plain(head.name)
@@ -155,7 +160,7 @@ def _density(resolver: Resolver, head: Node, before: list[Node], after: list[Nod
 @cache
 def template(tex: str) -> Node:
     """One of our own formulas, read with no document around it and with no place in any."""
-    from derive.context.resolve import resolve_alone  # noqa: PLC0415  (resolve imports this module)
+    from derive.context.resolve import resolve_alone
 
     def unplaced(tree: Node) -> Node:
         return Node(tree.op, tuple(map(unplaced, tree.args)), tree.name)

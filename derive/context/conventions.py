@@ -1,4 +1,4 @@
-"""Notation that most authors use without defining it: entropy, divergence, distribution functions."""
+"""Notation that authors use without defining it: entropy, divergence, distribution functions."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from derive.expression.tree import (
     Op,
     divide,
     function,
-    multiply,
     negate,
     relation,
     split_arguments,
@@ -39,15 +38,25 @@ def usual_meaning(call: Node, variable: Node = ABSENT) -> Node | None:
     before, after = split_arguments(args)
     if name == r"\sigma" and len(args) == 1 and not head.args:
         return function("sigmoid", args[0])
-    if name == "F" and len(args) == 1 and len(head.args) <= 1 and (head.args or args[0].op is Op.SYMBOL):
+    if (
+        name == "F"
+        and len(args) == 1
+        and len(head.args) <= 1
+        and (head.args or args[0].op is Op.SYMBOL)
+    ):
         random = symbol(head.args[0].name if head.args else letter(args[0].name).upper())
         return Node(Op.PROBABILITY, (symbol("p"), relation(r"\le", random, args[0])))
-    if name in _DIVERGENCES and len(before) + len(after) == 2:
-        if name != "D" or head.args or any(arg.name == "||" for arg in args):
-            return _divergence((*before, *after), variable)
+    if (
+        name in _DIVERGENCES
+        and len(before) + len(after) == 2
+        and (name != "D" or head.args or any(arg.name == "||" for arg in args))
+    ):
+        return _divergence((*before, *after), variable)
     if head.args:
         return None
-    is_point = args[0].op is Op.SYMBOL and not (letter(args[0].name).isupper() or _is_measure(args[0]))
+    is_point = args[0].op is Op.SYMBOL and not (
+        letter(args[0].name).isupper() or _is_measure(args[0])
+    )
     if name in _ENTROPIES and not (is_point and name in ("h", "H")):
         return _entropy(before, after, variable)
     if name in _INFORMATION and len(before) + len(after) == 2:
@@ -78,7 +87,9 @@ def _as_densities(measures: Sequence[Node], variable: Node) -> tuple[Node, list[
             densities.append(Node(Op.PROBABILITY, (head, variable)))
         else:
             is_law = measure.op is Op.DENSITY
-            densities.append(measure.with_args([variable, *measure.args[1:]]) if is_law else measure)
+            densities.append(
+                measure.with_args([variable, *measure.args[1:]]) if is_law else measure
+            )
     return (variable, densities) if variable.op is Op.SYMBOL else None
 
 
@@ -93,7 +104,9 @@ def _divergence(measures: Sequence[Node], variable: Node) -> Node | None:
     return _mean(variable, ours, function("log", divide(ours, theirs)))
 
 
-def _entropy(subjects: Sequence[Node], conditions: Sequence[Node], variable: Node = ABSENT) -> Node | None:
+def _entropy(
+    subjects: Sequence[Node], conditions: Sequence[Node], variable: Node = ABSENT
+) -> Node | None:
     if subjects and all(map(_is_measure, subjects)) and len(subjects) <= 2 and not conditions:
         if (found := _as_densities(subjects, variable)) is None:
             return None
@@ -119,7 +132,9 @@ def tail_probability(variable: Node, law: Node, sign: str, bound: Node) -> Node 
     domain = NAMED[entry.support]
     point = fresh(symbol("t"), law.free | bound.free | {variable})
     density = law.with_args([point, *law.args[1:]])
-    parameters = dict(zip((symbol(name) for name, _ in entry.parameters), law.args[1:], strict=True))
+    parameters = dict(
+        zip((symbol(name) for name, _ in entry.parameters), law.args[1:], strict=True)
+    )
     low = ZERO if domain.low == 0 or domain.is_discrete else negate(INFINITY)
     low = substitute(template(entry.low), parameters) if entry.low else low
     if domain.is_discrete:

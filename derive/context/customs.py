@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from derive.context.ellipses import column
 from derive.expression.names import is_bold, is_capital, letter, plain
-from derive.expression.tree import ABSENT, ONE, Node, Op, divide, function, symbol
+from derive.expression.tree import ABSENT, ONE, Node, Op, divide, function
 
 Summed = tuple[Node, tuple[Node, ...]]  # an indexed symbol, and the sums that run over it
 _MOMENT_LETTERS = {r"\mu": "E", r"\sigma": "sd", r"\Sigma": "cov"}
@@ -33,11 +33,17 @@ def over(op: Op, body: Node, ranged: Node) -> Node:
     return Node(op, (body, *ranged.args[1:]))
 
 
-def customary_values(name: Node, trees: Sequence[Node], members: Sequence[Summed]) -> Iterator[Node]:
+def customary_values(
+    name: Node, trees: Sequence[Node], members: Sequence[Summed]
+) -> Iterator[Node]:
     if plain(name.name).startswith(r"\bar{"):
         yield from _sample_mean(name, members)
     elif name.name in ("n", "N") and not name.args:
-        sizes = (over(Op.SUM, m, sums[0]) for m, sums in members if m.name == name.name and len(m.args) == 1)
+        sizes = (
+            over(Op.SUM, m, sums[0])
+            for m, sums in members
+            if m.name == name.name and len(m.args) == 1
+        )
         yield from list(sizes)[:1]
     elif is_capital(name.name) and not name.args:
         yield from _matrices(name, members)

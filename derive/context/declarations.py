@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -138,7 +139,9 @@ def _membership(declared: Declarations, member: Node, collection: Node) -> None:
         is_positive = any("+" in s.name or ">" in s.name or "ge" in s.name for s in collection.args)
         narrow(declared, member, _SETS[collection.name])
         if is_positive:
-            narrow(declared, member, domains.DEFINITE if "S" in collection.name else domains.POSITIVE)
+            narrow(
+                declared, member, domains.DEFINITE if "S" in collection.name else domains.POSITIVE
+            )
     elif collection.op is Op.TUPLE:
         values = [_literal(item) for item in collection.args]
         known = tuple(value for value in values if value is not None)
@@ -147,14 +150,20 @@ def _membership(declared: Declarations, member: Node, collection: Node) -> None:
                 narrow(declared, member, Domain("real", *known))
         elif len(known) == len(values) and all(value.is_integer() for value in known):
             narrow(declared, member, Domain("integer", values=tuple(map(int, known))))
-        elif collection.args[0].op is Op.SEQUENCE and collection.args[0].args[0].op is Op.SYMBOL:
-            if not collection.args[0].args[0].args:
-                narrow(declared, member, domains.COUNT)
+        elif (
+            collection.args[0].op is Op.SEQUENCE
+            and collection.args[0].args[0].op is Op.SYMBOL
+            and not collection.args[0].args[0].args
+        ):
+            narrow(declared, member, domains.COUNT)
 
 
 def _order(declared: Declarations, sign: str, left: Node, right: Node, *, assumed: bool) -> None:
     smaller, larger = (left, right) if sign in ("<", r"\le") else (right, left)
-    for tree, end, is_low in ((larger, _literal(smaller), True), (smaller, _literal(larger), False)):
+    for tree, end, is_low in (
+        (larger, _literal(smaller), True),
+        (smaller, _literal(larger), False),
+    ):
         if end is None:
             continue
         if tree.op is Op.POW and end == 0 and is_low:
@@ -171,7 +180,12 @@ def _order(declared: Declarations, sign: str, left: Node, right: Node, *, assume
 def _constraint(declared: Declarations, left: Node, right: Node) -> None:
     if right == ONE and left.op is Op.SUM:
         body, index, low, high, condition = left.args
-        if body.op is Op.SYMBOL and body.args[-1:] == (index,) and not condition and low in (ONE, ABSENT):
+        if (
+            body.op is Op.SYMBOL
+            and body.args[-1:] == (index,)
+            and not condition
+            and low in (ONE, ABSENT)
+        ):
             is_binary = declared.domains.get(family(body), REAL).values == (0, 1)
             kind = domains.ONE_HOT if is_binary else domains.SIMPLEX
             declared.domains[family(body)] = replace(kind, length=high)
@@ -198,7 +212,7 @@ def note_use(declared: Declarations, statement: Statement) -> None:
         trees = [tree for tree in trees if tree.op is not Op.SYMBOL]
     if len(trees) > 1 and all(sign.text in (*words.EQUALS, r"\sim") for sign in statement.signs):
         sign = statement.signs[0].text if statement.signs[0].text == r"\sim" else "="
-        trees = [relation(sign, *pair) for pair in zip(trees, trees[1:], strict=False)]
+        trees = [relation(sign, *pair) for pair in itertools.pairwise(trees)]
     kinds = infer_kinds(trees, declared.used_kinds | declared.kinds)
     declared.used_kinds.update(kinds)
     for found, domain in hints(trees):
@@ -212,5 +226,9 @@ def leave_section(declared: Declarations) -> None:
     declared.predicates.clear()
     declared.used_kinds.clear()
     for table in (declared.used_domains, declared.domains):
-        for found in [f for f, domain in table.items() if domain.kind not in ("definite", "symmetric", "diagonal") and -1 not in domain.values]:
+        for found in [
+            f
+            for f, domain in table.items()
+            if domain.kind not in ("definite", "symmetric", "diagonal") and -1 not in domain.values
+        ]:
             del table[found]

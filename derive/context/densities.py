@@ -22,14 +22,13 @@ class Law:
     other: str = ""
 
 
-def _law(name: str, spellings: str, parameters: str, support: str, density: str, **more: str) -> Law:
+def _law(
+    name: str, spellings: str, parameters: str, support: str, density: str, **more: str
+) -> Law:
     pairs = (parameter.split(":") for parameter in parameters.split())
     tex = name if name.startswith("\\") else rf"\mathrm{{{name}}}"
     return Law(tex, spellings, tuple((s, domain) for s, domain in pairs), support, density, **more)
 
-
-_QUADRATIC = r"(x-\mu)^\top %s (x-\mu)"
-_WISHART_NORMALISER = r"2^{\nu D/2} \Gamma_D(\nu/2)"
 
 LAWS = {
     law.name: law
@@ -74,12 +73,14 @@ LAWS = {
         ),
         _law(
             "Dir", "dir dirichlet", r"\alpha:positives", "simplex",
-            r"\Gamma(\sum_{k=1}^D \alpha_k) \prod_{k=1}^D \frac{x_k^{\alpha_k-1}}{\Gamma(\alpha_k)}",
+            r"\Gamma(\sum_{k=1}^D \alpha_k)"
+            r" \prod_{k=1}^D \frac{x_k^{\alpha_k-1}}{\Gamma(\alpha_k)}",
         ),
         _law(
             r"\mathcal{N}", r"\mathcal{N} n norm gaussian mvn multi_normal multinormal",
             r"\mu:location \Sigma:covariance", "location",
-            r"(2\pi)^{-D/2} \det(\Sigma)^{-1/2} \exp(-\frac12 %s)" % (_QUADRATIC % r"\Sigma^{-1}"),
+            r"(2\pi)^{-D/2} \det(\Sigma)^{-1/2} \exp(-\frac12 "
+            r"(x-\mu)^\top \Sigma^{-1} (x-\mu))",
         ),
         _law(
             "Normal", "normal", r"\mu:real \sigma:positive", "real",
@@ -129,25 +130,25 @@ LAWS = {
         _law(
             "St", "st student", r"\mu:location \Lambda:covariance \nu:positive", "location",
             r"\frac{\Gamma((\nu+D)/2) \det(\Lambda)^{1/2}}{\Gamma(\nu/2) (\pi\nu)^{D/2}}"
-            r" (1 + \frac{%s}{\nu})^{-(\nu+D)/2}" % (_QUADRATIC % r"\Lambda"),
+            r" (1 + \frac{(x-\mu)^\top \Lambda (x-\mu)}{\nu})^{-(\nu+D)/2}",
         ),
         _law(
             "StScale", r"stscale \mathcal{T}", r"\mu:location \Sigma:covariance \nu:positive",
             "location",
             r"\frac{\Gamma((\nu+D)/2) \det(\Sigma)^{-1/2}}{\Gamma(\nu/2) (\pi\nu)^{D/2}}"
-            r" (1 + \frac{%s}{\nu})^{-(\nu+D)/2}" % (_QUADRATIC % r"\Sigma^{-1}"),
+            r" (1 + \frac{(x-\mu)^\top \Sigma^{-1} (x-\mu)}{\nu})^{-(\nu+D)/2}",
         ),
         _law(
             r"\mathcal{W}", r"\mathcal{W} wishart wi wish", r"W:covariance \nu:degrees",
             "covariance",
             r"\frac{\det(x)^{(\nu-D-1)/2} \exp(-\frac12 \operatorname{tr}(W^{-1} x))}"
-            r"{\det(W)^{\nu/2} %s}" % _WISHART_NORMALISER,
+            r"{\det(W)^{\nu/2} 2^{\nu D/2} \Gamma_D(\nu/2)}",
         ),
         _law(
             "IW", r"iw \mathcal{IW} invwishart inv-wishart inv_wishart",
             r"\Psi:covariance \nu:degrees", "covariance",
             r"\frac{\det(\Psi)^{\nu/2} \exp(-\frac12 \operatorname{tr}(\Psi x^{-1}))}"
-            r"{\det(x)^{(\nu+D+1)/2} %s}" % _WISHART_NORMALISER,
+            r"{\det(x)^{(\nu+D+1)/2} 2^{\nu D/2} \Gamma_D(\nu/2)}",
         ),
         _law(
             "VonMises", "vonmises vm von_mises", r"\mu:real m:positive", "real",

@@ -9,7 +9,18 @@ from functools import lru_cache
 
 from derive.context.densities import LAWS
 from derive.expression.names import is_capital, letter, plain
-from derive.expression.tree import ABSENT, CALLS, INFINITY, ONE, RANGED, ZERO, Key, Node, Op, integer_value
+from derive.expression.tree import (
+    ABSENT,
+    CALLS,
+    INFINITY,
+    ONE,
+    RANGED,
+    ZERO,
+    Key,
+    Node,
+    Op,
+    integer_value,
+)
 
 Family = tuple[str, ...]
 
@@ -42,7 +53,12 @@ class Domain:
         return Domain(kind, low, high, other.values or self.values, other.length or self.length)
 
 
-_NARROWER = {("size", "integer"), ("index", "integer"), ("definite", "symmetric"), ("size", "index")}
+_NARROWER = {
+    ("size", "integer"),
+    ("index", "integer"),
+    ("definite", "symmetric"),
+    ("size", "index"),
+}
 _NARROWER |= {("one_hot", "integer"), ("diagonal", "definite"), ("one_hot", "simplex")}
 
 REAL = Domain()
@@ -122,10 +138,9 @@ def restrict(tree: Node, domain: Domain) -> Iterator[Hint]:
         return
     elif tree.op is Op.ADD and tree.args[0] == ONE and tree.args[1].op is Op.NEG:
         yield from restrict(tree.args[1].args[0], UNIT)
-    elif tree.op in (Op.MUL, Op.DIV) and not any(a.op is Op.TRANSPOSE for a in tree.args):
-        for part in tree.args:
-            yield from restrict(part, domain)
-    elif tree.op is Op.ADD and domain is DEFINITE and not tree.has(Op.NEG):
+    elif (tree.op in (Op.MUL, Op.DIV) and not any(a.op is Op.TRANSPOSE for a in tree.args)) or (
+        tree.op is Op.ADD and domain is DEFINITE and not tree.has(Op.NEG)
+    ):
         for part in tree.args:
             yield from restrict(part, domain)
     elif tree.op is Op.POW and (integer_value(tree.args[1]) or 1) % 2:
@@ -205,14 +220,20 @@ def _test(node: Node) -> Iterator[Hint]:
                 tested.setdefault(family(side), set()).update((1, 2) if value is None else (value,))
     for found, values in tested.items():
         if found[0] not in "ijkl":
-            values |= {0, 1} if len(values) == 1 else set()
+            values.update((0, 1) if len(values) == 1 else ())
             yield found, Domain("integer", values=tuple(sorted(values)))
 
 
 def _outcomes(trees: Sequence[Node]) -> Iterator[Hint]:
     """A variable whose probability is taken at 0 and at 1, and nowhere else, is binary."""
     seen: dict[Family, set[int | None]] = {}
-    calls = (n for tree in trees if tree.has(Op.PROBABILITY) for n in tree.walk() if n.op is Op.PROBABILITY)
+    calls = (
+        n
+        for tree in trees
+        if tree.has(Op.PROBABILITY)
+        for n in tree.walk()
+        if n.op is Op.PROBABILITY
+    )
     for item in (item for call in calls for item in call.args[1:]):
         if item.op is Op.RELATION and item.name == "=" and item.args[0].op is Op.SYMBOL:
             seen.setdefault(family(item.args[0]), set()).add(integer_value(item.args[1]))

@@ -64,9 +64,13 @@ def _run(items: list[Node], dots: int, op: Op) -> tuple[int, int, Node] | None:
     body, low, high = pattern
     first = dots - 1
     # Earlier terms must count up by one, or the step of the run is not known.
-    if first and (before := _generalise(items[first - 1], items[first], index)):
-        if before[0] == body and shift(before[1], 1) != low:
-            return None
+    if (
+        first
+        and (before := _generalise(items[first - 1], items[first], index))
+        and before[0] == body
+        and shift(before[1], 1) != low
+    ):
+        return None
     while first and _tidy(substitute(body, {index: shift(low, -1)})) == _tidy(items[first - 1]):
         first, low = first - 1, shift(low, -1)
     node = Node(op, (body, index, low, high, ABSENT), span=hull(items[first : last + 1]))
@@ -103,7 +107,7 @@ def _generalise(first: Node, last: Node, index: Node) -> tuple[Node, Node, Node]
     def merge(a: Node, b: Node) -> Node | None:
         if a == b:
             return a
-        (base_a, offset_a), (base_b, offset_b) = _offset(a), _offset(b)
+        (base_a, offset_a), (base_b, _) = _offset(a), _offset(b)
         counts = not base_a or (base_a.op is Op.SYMBOL and not base_a.args and base_a != base_b)
         if counts and (not base_b or base_b.op is Op.SYMBOL):
             if not ends:

@@ -33,7 +33,7 @@ def array_kind(key: Key) -> Kind:
 
 
 def infer_kinds(trees: Iterable[Node], known: Mapping[Key, Kind]) -> dict[Key, Kind]:
-    """The kinds that `trees` show, beside those `known`. A symbol that is not listed is a scalar."""
+    """The kinds that `trees` show, beside those `known`. An unlisted symbol is a scalar."""
     trees = list(trees)
     nodes = [node for tree in trees for node in tree.walk() if node.args or node.op is Op.SYMBOL]
     inference = _Inference(known)
@@ -74,8 +74,10 @@ class _Inference:
                     self.kinds[key] = array_kind(key)
             for part in _scalar_places(node):
                 self.mark_scalar(part)
-        for key in [k for k, kind in self.kinds.items() if kind is Kind.COLUMN and k[-2:] == (None, None)]:
-            if key not in self.known and self.kinds.get(key[:-1]) is Kind.COLUMN:
+        for key in [
+            k for k, kind in self.kinds.items() if kind is Kind.COLUMN and k.count(None) == 2
+        ]:
+            if key not in self.known and self.kinds.get((key[0], None)) is Kind.COLUMN:
                 self.kinds[key] = Kind.SCALAR  # an entry that kept its vector's bold
         for key in self.scalars & self.kinds.keys():
             if key in self.known and not is_bold(key[0]):
@@ -98,13 +100,15 @@ class _Inference:
             self.memo[id(node)] = self._kind(node)
         return self.memo[id(node)]
 
-    def _kind(self, node: Node) -> Kind | None:  # noqa: PLR0911
+    def _kind(self, node: Node) -> Kind | None:
         match node.op:
             case op if op in _SAME_KIND:
                 return self.kind(node.args[0])
             case Op.ADD:
                 found = [self.kind(term) for term in node.args]
-                return next((k for k in found if _is_array(k)), None) or next(filter(None, found), None)
+                return next((k for k in found if _is_array(k)), None) or next(
+                    filter(None, found), None
+                )
             case Op.TRANSPOSE:
                 inner = self.kind(node.args[0])
                 return _TURNED.get(inner, inner) if inner else None
@@ -142,7 +146,9 @@ class _Inference:
         cell = rows[0].args[0]
         inner = self.kind(cell.args[0] if cell.op is Op.SEQUENCE else cell)
         wide = len(rows[0].args) > 1 or cell.op is Op.SEQUENCE or inner in (Kind.ROW, Kind.MATRIX)
-        tall = len(rows) > 1 or node.args[0].op is Op.SEQUENCE or inner in (Kind.COLUMN, Kind.MATRIX)
+        tall = (
+            len(rows) > 1 or node.args[0].op is Op.SEQUENCE or inner in (Kind.COLUMN, Kind.MATRIX)
+        )
         return Kind.MATRIX if wide and tall else Kind.ROW if wide else Kind.COLUMN
 
     def _product_kind(self, node: Node) -> Kind | None:
@@ -170,7 +176,9 @@ class _Inference:
             key = key_of(node)
             if key not in self.kinds and key not in self.scalars:
                 is_matrix = kind is Kind.MATRIX and not letter(key[0]).islower()
-                self.kinds[key] = kind if kind is Kind.COLUMN or is_matrix else array_kind(key)
+                self.kinds[key] = (
+                    kind if kind and (kind is Kind.COLUMN or is_matrix) else array_kind(key)
+                )
         elif node.op is Op.ADD:
             for term in node.args:
                 self.force(term, kind)
@@ -245,9 +253,8 @@ class _Inference:
                 elif waiting and (place + 1 == len(kinds) or not before_array):
                     self.force(factor, Kind.COLUMN)
                 self.memo.pop(id(factor), None)
-                kind = self.kind(factor)
-            if _is_array(kind):
-                waiting = kind is not Kind.COLUMN
+            if _is_array(learnt := self.kind(factor)):
+                waiting = learnt is not Kind.COLUMN
 
     def _learn_density(self, node: Node, variable: Node) -> None:
         law = LAWS[node.name]

@@ -27,9 +27,12 @@ def match(pattern: Node, node: Node, variables: frozenset[Node], bindings: Bindi
         return False
     if pattern.op in RANGED or pattern.op is Op.INTEGRAL:
         variables = variables.union(pattern.bound)
-    if pattern.op is Op.CALL and pattern.args[0].name != node.args[0].name:
-        if plain(pattern.args[0].name) != plain(node.args[0].name):
-            return False
+    if (
+        pattern.op is Op.CALL
+        and pattern.args[0].name != node.args[0].name
+        and plain(pattern.args[0].name) != plain(node.args[0].name)
+    ):
+        return False
     return all(
         (ours.op is theirs.op is Op.SEPARATOR) or match(ours, theirs, variables, bindings)
         for ours, theirs in zip(pattern.args, node.args, strict=True)
@@ -68,7 +71,9 @@ def valued(probability: Node) -> tuple[str, list[Valued], list[Valued]]:
 
 def match_probability(pattern: Node, node: Node, subjects: set[str], bindings: Bindings) -> bool:
     """As `match`. A condition may be left out if it is a parameter: none of the `subjects`."""
-    (measure, ours, our_conditions), (other, theirs, their_conditions) = map(valued, (pattern, node))
+    (measure, ours, our_conditions), (other, theirs, their_conditions) = map(
+        valued, (pattern, node)
+    )
     if measure != other or len(ours) != len(theirs):
         return False
     if len(ours) == 1 and not theirs[0][0] and theirs[0][1].op not in (Op.RELATION, Op.LOGIC):
@@ -77,14 +82,18 @@ def match_probability(pattern: Node, node: Node, subjects: set[str], bindings: B
     if (names[0] ^ names[1]) & (subjects | {""}):
         return False
     shared = names[0] & names[1]
-    for mine, yours in ((ours, theirs), (our_conditions, their_conditions)):
+    for pair in ((ours, theirs), (our_conditions, their_conditions)):
         mine, yours = (
-            sorted((p for p in side if side in (ours, theirs) or p[0] in shared), key=lambda p: p[0])
-            for side in (mine, yours)
+            sorted(
+                (p for p in side if side in (ours, theirs) or p[0] in shared), key=lambda p: p[0]
+            )
+            for side in pair
         )
         if [name for name, _ in mine] != [name for name, _ in yours]:
             return False
-        if not all(_match_value(a, b, bindings) for (_, a), (_, b) in zip(mine, yours, strict=True)):
+        if not all(
+            _match_value(a, b, bindings) for (_, a), (_, b) in zip(mine, yours, strict=True)
+        ):
             return False
     return True
 
@@ -102,5 +111,7 @@ def _match_value(ours: Node, theirs: Node, bindings: Bindings) -> bool:
             return bool(indices) and match(ours, theirs, indices, bindings)
         if any(script.op is Op.LABEL for script in theirs.args) and letter(theirs.name) in "xyz":
             return False
-    variables = frozenset(s for s in ours.free if not letter(s.name).isupper() or ours.op is Op.SYMBOL)
+    variables = frozenset(
+        s for s in ours.free if not letter(s.name).isupper() or ours.op is Op.SYMBOL
+    )
     return match(ours, theirs, variables, bindings)

@@ -106,8 +106,7 @@ class Notation:
             self._observe_ellipsis(symbols)
 
     def _observe_scripts(self, node: Node) -> None:
-        for script in node.args:
-            script = script.args[0] if script.op is Op.UPPER else script
+        for script in (arg.args[0] if arg.op is Op.UPPER else arg for arg in node.args):
             if script.op is Op.SYMBOL:
                 self._subscripts.add((plain(node.name), script.name))
             elif script.op in (Op.ADD, Op.SLICE):
@@ -127,9 +126,14 @@ class Notation:
                 self.primes_transpose = True
 
     def _observe_power(self, base: Node, exponent: Node) -> None:
-        if base.op is Op.SYMBOL and exponent.op is Op.ADD and exponent.args[0].name == "t":
-            if base.name != r"\gamma" and base.name != "e":
-                self.iterates.add(base.name)
+        if (
+            base.op is Op.SYMBOL
+            and exponent.op is Op.ADD
+            and exponent.args[0].name == "t"
+            and base.name != r"\gamma"
+            and base.name != "e"
+        ):
+            self.iterates.add(base.name)
 
     def _observe_ellipsis(self, symbols: list[Node]) -> None:
         seen: dict[str, set[Node]] = {}

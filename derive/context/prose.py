@@ -10,7 +10,7 @@ from derive.context.statements import Passage
 from derive.documents.model import Formula, Prose
 from derive.expression.tree import ABSENT, Node, Op
 
-# Each inline formula stands in the text as §number§ if it is symbols, or as ¤number¤ if it is a size.
+# An inline formula stands in the text as §number§ if it is symbols, or ¤number¤ if it is a size.
 _SYMBOLS = r"(?P<symbols>§\d+§(?:(?:, and |, | and |、|和|与|，)§\d+§)*)"
 _SIZE = r"(?:¤(?P<size>\d+)¤[- ]?)?"
 _WORDS = r"(?P<words>(?:[\w-]+,? ){0,4}?"
@@ -18,14 +18,19 @@ _NOUN = r"(?:matri(?:x|ces)|vectors?|scalars?|constants?|variables?|numbers?|int
 _PATTERNS = [
     re.compile(rf"{_SIZE}{_WORDS}{_NOUN} {_SYMBOLS}"),
     re.compile(
-        rf"{_SYMBOLS} (?:is|are|be|denotes?|as) (?:(?:an?|the|two|some|any) )?{_SIZE}{_WORDS}{_NOUN}"
+        rf"{_SYMBOLS} (?:is|are|be|denotes?|as) (?:(?:an?|the|two|some|any) )?"
+        rf"{_SIZE}{_WORDS}{_NOUN}"
         r"(?! (?:of|with) (?:ones|zeros))"
     ),
     re.compile(
-        rf"{_SYMBOLS} (?:is|are|be) (?:also |both |all )?{_SIZE}(?P<words>symmetric|diagonal|orthogonal"
+        rf"{_SYMBOLS} (?:is|are|be) (?:also |both |all )?{_SIZE}"
+        r"(?P<words>symmetric|diagonal|orthogonal"
         r"|positive[ -](?:semi-?)?definite|positive|non-?negative|constant|fixed|binary|random)\b"
     ),
-    re.compile(rf"{_SYMBOLS} ?(?:均|都|也)?[为是] ?{_SIZE}(?P<words>[^\s，。§¤]{{0,8}}?(?:矩阵|向量|标量|常数|常量|随机变量))"),
+    re.compile(
+        rf"{_SYMBOLS} ?(?:均|都|也)?[为是] ?{_SIZE}"
+        rf"(?P<words>[^\s，。§¤]{{0,8}}?(?:矩阵|向量|标量|常数|常量|随机变量))"
+    ),
     re.compile(rf"{_SIZE}(?P<words>(?:对称|协方差|对角|随机)?(?:矩阵|向量|变量|常数)) ?{_SYMBOLS}"),
 ]
 _QUALITIES = {
@@ -81,7 +86,11 @@ def descriptions(paragraph: Sequence[Passage]) -> Iterator[Description]:
             if words != match["words"] and match.start("symbols") < match.start("words"):
                 continue  # "is the rank of the matrix" describes something else
             qualities = frozenset(name for name, cue in _QUALITIES.items() if re.search(cue, words))
-            size = found[int(match["size"])][0] if match["size"] and words == match["words"] else ABSENT
+            size = (
+                found[int(match["size"])][0]
+                if match["size"] and words == match["words"]
+                else ABSENT
+            )
             for place in re.findall(r"\d+", match["symbols"]):
                 for symbol in found[int(place)]:
                     yield Description(symbol, qualities, size)
@@ -92,8 +101,12 @@ def _subjects(passage: Passage) -> tuple[str, list[Node]]:
     trees = []
     for statement in passage.statements:
         trees += [side.tree for side in (*statement.subjects, statement.sides[0])]
-    if len(trees) == 1 and trees[0].op is Op.MUL and len(trees[0].args) == 2:
-        if any(token.text == r"\times" for token in passage.statements[0].formula.tokens):
-            return "¤", trees
+    if (
+        len(trees) == 1
+        and trees[0].op is Op.MUL
+        and len(trees[0].args) == 2
+        and any(token.text == r"\times" for token in passage.statements[0].formula.tokens)
+    ):
+        return "¤", trees
     symbols = [tree for tree in trees if tree.op is Op.SYMBOL]
     return ("§", symbols) if symbols else ("¶", [])

@@ -58,7 +58,7 @@ class Resolver:
             return found
         return found.at(tree.span) if tree.span else found
 
-    def _resolve(self, tree: Node) -> Node:  # noqa: PLR0911
+    def _resolve(self, tree: Node) -> Node:
         match tree.op:
             case Op.SYMBOL:
                 return self._symbol(tree)
@@ -100,17 +100,26 @@ class Resolver:
 
     def _symbol(self, tree: Node) -> Node:
         name = tree.name
-        if not tree.args and name in ("e", r"\pi") and name not in self.chain.variables:
-            if name not in self.document.variables and name not in self._bound:
-                return Node(Op.CONSTANT, name=name.lstrip("\\"))
+        if (
+            not tree.args
+            and name in ("e", r"\pi")
+            and name not in self.chain.variables
+            and name not in self.document.variables
+            and name not in self._bound
+        ):
+            return Node(Op.CONSTANT, name=name.lstrip("\\"))
         special = _SPECIALS.get(plain(name))
         if special and not self._is_plain_letter(tree):
             sizes = [symbol(s.name) if s.op is Op.LABEL else s for s in tree.args]
             return Node(Op.SPECIAL, tuple(sizes), special)
-        if plain(name).endswith("'") and self.document.primes_transpose and name not in self._bound:
-            if not self.document.is_index(name):
-                base = Node(Op.SYMBOL, tree.args, decorate(name, "%.0s" + plain(name)[:-1]))
-                return Node(Op.TRANSPOSE, (self._symbol(base).at(tree.span),))
+        if (
+            plain(name).endswith("'")
+            and self.document.primes_transpose
+            and name not in self._bound
+            and not self.document.is_index(name)
+        ):
+            base = Node(Op.SYMBOL, tree.args, decorate(name, "%.0s" + plain(name)[:-1]))
+            return Node(Op.TRANSPOSE, (self._symbol(base).at(tree.span),))
         return self._scripted(tree)
 
     def _is_plain_letter(self, tree: Node) -> bool:
@@ -126,13 +135,21 @@ class Resolver:
         """A script as an index, or as a LABEL if it is only part of a name."""
         if script.op is Op.UPPER:
             inner = script.args[0]
-            is_counter = inner.op is Op.SYMBOL and owner in self.document.families and self.document.is_index(inner.name)
+            is_counter = (
+                inner.op is Op.SYMBOL
+                and owner in self.document.families
+                and self.document.is_index(inner.name)
+            )
             return script if is_counter else script.with_args([self._script(inner, owner)])
         counted = owner in self.document.families
-        if script.op is Op.NUMBER and not (counted and (script != ZERO or self.chain.counts_from_zero)):
+        if script.op is Op.NUMBER and not (
+            counted and (script != ZERO or self.chain.counts_from_zero)
+        ):
             return Node(Op.LABEL, name=script.name, span=script.span)
         if script.op is Op.SYMBOL and script.name not in self._bound:
-            runs = letter(script.name) in INDEX_LETTERS or (script.name in self.document.indices and not script.name.isupper())
+            runs = letter(script.name) in INDEX_LETTERS or (
+                script.name in self.document.indices and not script.name.isupper()
+            )
             # The N of mu_N is the last index only where mu is seen to have others.
             ends = owner in self.chain.families and self.document.is_index(script.name)
             if not (counted and (runs or ends)) and not any(s.free for s in script.args):
@@ -141,7 +158,7 @@ class Resolver:
 
     def _product(self, tree: Node) -> Node:
         if tree.name:
-            factors = []
+            factors: list[Node] = []
             for part in tree.args:
                 found = self.resolve(part)
                 factors += found.args if found.op is part.op is Op.MUL else [found]
@@ -155,9 +172,13 @@ class Resolver:
         factors: list[Node] = []
         while parts:
             part = parts.pop(0)
-            if parts and part.name in (r"\mathcal{M}", r"\mathcal{I}", r"\mathcal{N}"):
-                if parts[0].op is Op.SYMBOL and parts[0].name.startswith(r"\mathcal{"):
-                    part = symbol(part.name[:-1] + parts.pop(0).name[-2:]).at(part.span)
+            if (
+                parts
+                and part.name in (r"\mathcal{M}", r"\mathcal{I}", r"\mathcal{N}")
+                and parts[0].op is Op.SYMBOL
+                and parts[0].name.startswith(r"\mathcal{")
+            ):
+                part = symbol(part.name[:-1] + parts.pop(0).name[-2:]).at(part.span)
             bracket = bracket_of(parts[0]) if parts else None
             call = self._call(part, bracket) if bracket else None
             if call is None or bracket is None:
@@ -201,7 +222,9 @@ class Resolver:
     def _is_called(self, head: Node, bracket: Node) -> bool:
         name = head.name
         if bracket.name.startswith((r"\langle", "[")) and len(bracket.args) > 1:
-            return bracket.name[0] == "[" and (any(a.op is Op.SEPARATOR for a in bracket.args) or name in "LQ")
+            return bracket.name[0] == "[" and (
+                any(a.op is Op.SEPARATOR for a in bracket.args) or name in "LQ"
+            )
         if len(bracket.args) > 1 or bracket.args[0].op in (Op.RELATION, Op.LOGIC):
             return True
         if name == r"\Gamma" or (is_always_called(head) and not self.chain.bare[name]):
@@ -213,7 +236,9 @@ class Resolver:
                 return not self.chain.bare[name]
             if bracket.args[0].op is Op.NEG:
                 return bool(self.document.called[name]) or name in _FUNCTION_LETTERS
-            is_scalar = self.chain.bare[name] and self.document.bare[name] > 3 * self.document.called[name]
+            is_scalar = (
+                self.chain.bare[name] and self.document.bare[name] > 3 * self.document.called[name]
+            )
             if is_scalar and name not in ("p", "P", "q", "Q") and bracket.args[0].op is Op.SYMBOL:
                 return not self.choices.usual("call or product")
             return name not in self._bound
@@ -221,8 +246,9 @@ class Resolver:
             return False
         if self.chain.called[name] or name in _FUNCTION_LETTERS:
             return True
-        usually = self.document.called[name] > 0 and not self.document.bare[name] > 3 * (
-            self.document.called[name]
+        usually = (
+            self.document.called[name] > 0
+            and not self.document.bare[name] > 3 * (self.document.called[name])
         )
         if usually or self.document.called[name]:
             return self.choices.usual("call or product") == usually
@@ -259,18 +285,29 @@ class Resolver:
         return tree.with_args(items)
 
     def _matrix(self, tree: Node) -> Node:
-        rows = [
-            row if is_dots(row) else row.with_args(self._list(row.args)) for row in tree.args
-        ]
+        rows = [row if is_dots(row) else row.with_args(self._list(row.args)) for row in tree.args]
         rows = close_ellipses(rows, Op.SEQUENCE)
         cells = [cell for row in rows for cell in row.args if cell != ZERO]
-        if cells and all(cell.name == "identity" or any(is_capital(s.name) for s in cell.free) for cell in cells):
-            if any(cell.name == "identity" or cell.has(Op.TRANSPOSE) or is_bold(cell.name) for cell in cells):
-                rows = [row.map(_as_block) for row in rows]
+        if (
+            cells
+            and all(
+                cell.name == "identity" or any(is_capital(s.name) for s in cell.free)
+                for cell in cells
+            )
+            and any(
+                cell.name == "identity" or cell.has(Op.TRANSPOSE) or is_bold(cell.name)
+                for cell in cells
+            )
+        ):
+            rows = [row.map(_as_block) for row in rows]
         if len(rows) == 2 and all(len(r.args) == 1 for r in rows):
             top, bottom = (row.args[0] for row in rows)
             top_letter = top.args[0] if top.op is Op.ADD else top
-            if top_letter.name in ("n", "N", "m") and not top_letter.args and self.choices.usual("vector or binomial"):
+            if (
+                top_letter.name in ("n", "N", "m")
+                and not top_letter.args
+                and self.choices.usual("vector or binomial")
+            ):
                 return function("binomial", top, bottom)
         return tree.with_args(rows)
 
@@ -284,23 +321,36 @@ class Resolver:
             if is_vector or (base.name in self.document.iterates and counter.name == "t"):
                 upper = Node(Op.UPPER, (self.resolve(exponent),))
                 return Node(Op.SYMBOL, (upper, *self._scripted(base).args), base.name)
-        if base.op is exponent.op is Op.SYMBOL and is_bold(base.name) and (not is_capital(base.name) or exponent.name[0] == "\\"):
-            name = decorate(base.name, "%s^{" + plain(exponent.name) + "}")  # a vector has no powers
+        if (
+            base.op is exponent.op is Op.SYMBOL
+            and is_bold(base.name)
+            and (not is_capital(base.name) or exponent.name[0] == "\\")
+        ):
+            name = decorate(
+                base.name, "%s^{" + plain(exponent.name) + "}"
+            )  # a vector has no powers
             return Node(Op.SYMBOL, self._scripted(base).args, name)
         return tree.map(self.resolve)
 
     def _transpose(self, tree: Node) -> Node:
         operand = self.resolve(tree.args[0])
-        if tree.name == "T" and "T" in self.chain.sizes and not is_bold(operand.name):
-            if self.choices.usual("power or transpose"):
-                return Node(Op.POW, (operand, symbol("T")))
+        if (
+            tree.name == "T"
+            and "T" in self.chain.sizes
+            and not is_bold(operand.name)
+            and self.choices.usual("power or transpose")
+        ):
+            return Node(Op.POW, (operand, symbol("T")))
         if tree.name == "T" and operand.op is Op.CONSTANT:
             operand = symbol(operand.name)
         if tree.name == "'" and not self.document.primes_transpose:
             return Node(Op.OPAQUE, (operand,), "a prime on an expression")
-        if tree.name == "'" and len(variables := operand.free) == 1 and not operand.has(Op.TRANSPOSE):
-            if not any(is_bold(v.name) or v.name.isupper() for v in variables):
-                return Node(Op.DERIVATIVE, (operand, *variables))
+        if (
+            tree.name == "'"
+            and len(variables := operand.free) == 1
+            and not operand.has(Op.TRANSPOSE)
+        ) and not any(is_bold(v.name) or v.name.isupper() for v in variables):
+            return Node(Op.DERIVATIVE, (operand, *variables))
         return Node(Op.TRANSPOSE, (operand,))
 
     def _ranged(self, tree: Node) -> Node:
@@ -345,7 +395,11 @@ class Resolver:
             call = next(node for node in body.walk() if node.op in CALLS) if not variable else None
             if call is not None:
                 return self._gradient_at(body, call)
-        if is_bold(variable.name) and not layout and not self.choices.usual("layout of a derivative"):
+        if (
+            is_bold(variable.name)
+            and not layout
+            and not self.choices.usual("layout of a derivative")
+        ):
             layout = "row"
         if variable.op is not Op.SYMBOL and variable in body.walk() and variable.op is not Op.POW:
             stand_in = fresh(symbol("u"), body.free)
@@ -399,7 +453,9 @@ class Resolver:
         if law.op is Op.TUPLE and BAR in law.args:
             law = Node(Op.PROBABILITY, (symbol("p"), *law.args))
         if not variable and law.op in (Op.PROBABILITY, Op.DENSITY):
-            variables = split_arguments(law.args[1:])[0] if law.op is Op.PROBABILITY else law.args[:1]
+            variables = (
+                split_arguments(law.args[1:])[0] if law.op is Op.PROBABILITY else law.args[:1]
+            )
             variable = variables[0] if len(variables) == 1 else Node(Op.TUPLE, tuple(variables))
         if variable and law.op in (Op.PROBABILITY, Op.DENSITY):
             under = Node(Op.RELATION, (variable, law), r"\sim")

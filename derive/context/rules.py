@@ -36,8 +36,12 @@ class Site:
 
     subjects: set[str]  # the letters that the document uses as random variables in a probability
     is_array: Callable[[Key], bool] = lambda key: is_bold(key[0])
-    derived: Callable[[Node, Node], set[str]] = lambda _a, _b: set()  # conditions that define each other
-    rewritten: dict[object, tuple[Node, Node]] = field(default_factory=dict)  # with the tree kept alive
+    derived: Callable[[Node, Node], set[str]] = lambda _a, _b: (
+        set()
+    )  # conditions that define each other
+    rewritten: dict[object, tuple[Node, Node]] = field(
+        default_factory=dict
+    )  # with the tree kept alive
 
 
 @dataclass(eq=False)
@@ -66,7 +70,9 @@ class Rule:
         """Marks that a tree must have for the rule to apply anywhere in it."""
         pattern = self.pattern
         if pattern.op in (Op.SYMBOL, Op.CALL):
-            return frozenset({plain((pattern if pattern.op is Op.SYMBOL else pattern.args[0]).name)})
+            return frozenset(
+                {plain((pattern if pattern.op is Op.SYMBOL else pattern.args[0]).name)}
+            )
         if pattern.op is Op.PROBABILITY:
             return frozenset({Op.PROBABILITY})
         return frozenset({pattern.op, *(plain(s.name) for s in pattern.free - self.variables)})
@@ -91,14 +97,21 @@ class Rule:
 
     def _rewrite_anew(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
         found = None if tree in kept else self.instance(tree, site)
-        if found is not None and not (tree.op is Op.SYMBOL and any(entry_indices(tree, k) or entry_indices(k, tree) for k in kept)):
+        if found is not None and not (
+            tree.op is Op.SYMBOL
+            and any(entry_indices(tree, k) or entry_indices(k, tree) for k in kept)
+        ):
             return found
         if tree.op is Op.SYMBOL or not tree.args:
             return tree
         if tree.op is Op.PROBABILITY:
-            return tree.with_args([tree.args[0], *(self._in_event(a, site, kept) for a in tree.args[1:])])
+            return tree.with_args(
+                [tree.args[0], *(self._in_event(a, site, kept) for a in tree.args[1:])]
+            )
         if tree.op is Op.CALL:
-            return tree.with_args([tree.args[0], *(self._rewrite(a, site, kept) for a in tree.args[1:])])
+            return tree.with_args(
+                [tree.args[0], *(self._rewrite(a, site, kept) for a in tree.args[1:])]
+            )
         if tree.op is Op.DERIVATIVE:
             body, variable = tree.args
             new = self._rewrite(body, site, kept | {variable, *variable.free})
@@ -124,11 +137,17 @@ class Rule:
         if node.op is not pattern.op:
             return self._as_other_form(node)
         if pattern.op is Op.PROBABILITY:
-            matched = match_probability(pattern, node, site.subjects - site.derived(pattern, node), bindings)
+            matched = match_probability(
+                pattern, node, site.subjects - site.derived(pattern, node), bindings
+            )
             letters = {plain(member.name) for member in self.replacement.free}
             # P(S = t) = 1/3 speaks of one value t, and not of every value.
             literals = (item.args[1] for item in pattern.args if item.op is Op.RELATION)
-            matched &= all(bindings.get(v, v) == v for v in literals if v.op is Op.SYMBOL and plain(v.name) not in letters)
+            matched &= all(
+                bindings.get(v, v) == v
+                for v in literals
+                if v.op is Op.SYMBOL and plain(v.name) not in letters
+            )
         else:
             matched = match(pattern, node, self.variables, bindings)
         if matched:
@@ -157,7 +176,9 @@ class Rule:
         if any(plain(member.name) == plain(pattern.name) for member in replacement.free):
             return None
         indices = entry_indices(node, pattern)
-        if 0 < len(indices) <= 2 and (site.is_array(pattern.key) or replacement.has(Op.TRANSPOSE, Op.MATRIX)):
+        if 0 < len(indices) <= 2 and (
+            site.is_array(pattern.key) or replacement.has(Op.TRANSPOSE, Op.MATRIX)
+        ):
             return Node(Op.ENTRY, (replacement, *indices))
         indices = entry_indices(pattern, node)
         if 0 < len(indices) <= 2 and self.variables.issuperset(indices) and site.is_array(node.key):
@@ -175,10 +196,17 @@ class Rule:
             return add(*(self.apply(part, site) for part in parts), self.replacement)
         for start in range(len(parts) - count + 1):
             bindings: Bindings = {}
-            if match(self.pattern, Node(Op.MUL, tuple(parts[start : start + count])), self.variables, bindings):
+            if match(
+                self.pattern,
+                Node(Op.MUL, tuple(parts[start : start + count])),
+                self.variables,
+                bindings,
+            ):
                 bindings = {k: v for k, v in bindings.items() if k in self.pattern.free}
                 parts[start : start + count] = [substitute(self.replacement, bindings)]
-                rest = self.apply(multiply(*parts[start + 1 :]), site) if parts[start + 1 :] else None
+                rest = (
+                    self.apply(multiply(*parts[start + 1 :]), site) if parts[start + 1 :] else None
+                )
                 return multiply(*parts[: start + 1], *([rest] if rest else []))
         return None
 
@@ -210,7 +238,9 @@ class LawRule(Rule):
             return None
         measure, subjects, conditions = valued(node)
         parameters = {plain(member.name).lower() for member in self.replacement.free}
-        if measure != "p" or any(n in site.subjects and n.lower() not in parameters for n, _ in conditions):
+        if measure != "p" or any(
+            n in site.subjects and n.lower() not in parameters for n, _ in conditions
+        ):
             return None
         if len(subjects) == 1 and ("probability", "p", subjects[0][0]) in self.heads:
             value = subjects[0][1]
@@ -219,7 +249,11 @@ class LawRule(Rule):
             is_data = is_capital(value.name) and not is_capital(self.pattern.name)
             if value.op is Op.SYMBOL and (is_data or len(value.args) < len(self.pattern.args)):
                 return None
-            indices = dict(zip(self.pattern.args, value.args, strict=False)) if value.op is Op.SYMBOL else {}
+            indices = (
+                dict(zip(self.pattern.args, value.args, strict=False))
+                if value.op is Op.SYMBOL
+                else {}
+            )
             return self._density(value, {k: v for k, v in indices.items() if k.op is Op.SYMBOL})
         return self._tail(subjects[0][1]) if len(subjects) == 1 else None
 
@@ -231,7 +265,11 @@ class LawRule(Rule):
 
     def _tail(self, event: Node) -> Node | None:
         """The chance that the variable is below or above a bound, as an integral."""
-        if event.op is not Op.RELATION or event.args[0] != self.pattern or event.name in ("=", r"\ne", r"\in"):
+        if (
+            event.op is not Op.RELATION
+            or event.args[0] != self.pattern
+            or event.name in ("=", r"\ne", r"\in")
+        ):
             return None
         return tail_probability(self.pattern, self.replacement, event.name, event.args[1])
 
@@ -242,7 +280,9 @@ class LawRule(Rule):
         own = family(self.pattern)
         if any(family(member) == own for law in stated for member in law.args[0].free):
             return None
-        if any(law.args[1].op is not Op.DENSITY for law in stated) or (stated and self.replacement.op is not Op.DENSITY):
+        if any(law.args[1].op is not Op.DENSITY for law in stated) or (
+            stated and self.replacement.op is not Op.DENSITY
+        ):
             return None
         if not any(family(member) == own for member in node.free):
             return None
@@ -304,7 +344,7 @@ class Centring(Rule):
 class Exactly(Rule):
     """A rule for one very expression."""
 
-    def instance(self, node: Node, site: Site) -> Node | None:  # noqa: ARG002
+    def instance(self, node: Node, site: Site) -> Node | None:
         return self.replacement if node == self.pattern else None
 
 
@@ -314,7 +354,7 @@ class Convention(Rule):
 
     variable: Node = ABSENT
 
-    def instance(self, node: Node, site: Site) -> Node | None:  # noqa: ARG002
+    def instance(self, node: Node, site: Site) -> Node | None:
         if node.op is Op.CALL and family(node) == family(self.pattern):
             return usual_meaning(node, self.variable)
         return None

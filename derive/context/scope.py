@@ -16,7 +16,9 @@ from derive.context.statements import Passage, Statement
 from derive.documents.model import Directive, Formula, Heading, Prose
 from derive.expression.tree import Op
 
-_WHERE = re.compile(r"^\W*(where|with|here|in which|using|since|because|其中|这里|式中|где)", re.IGNORECASE)
+_WHERE = re.compile(
+    r"^\W*(where|with|here|in which|using|since|because|其中|这里|式中|где)", re.IGNORECASE
+)
 _RULES_PER_HEAD = 20
 _EQUATIONS_KEPT = 30
 
@@ -42,7 +44,9 @@ class Scope:
             found
             for passage in passages
             for statement in passage.statements
-            for found in {n.key for tree in statement.trees for n in tree.walk() if n.op is Op.SYMBOL}
+            for found in {
+                n.key for tree in statement.trees for n in tree.walk() if n.op is Op.SYMBOL
+            }
         )
         self._rules: dict[Head, list[Rule]] = defaultdict(list)
         self._made: dict[Statement, list[Rule]] = {}
@@ -74,7 +78,9 @@ class Scope:
             self._forget()
         if passage.block.verb != "assume":
             return
-        self.declarations.independent |= says_independent("".join(t.text for t in passage.block.tokens))
+        self.declarations.independent |= says_independent(
+            "".join(t.text for t in passage.block.tokens)
+        )
         for statement in passage.statements:
             self.assumed.append(statement)
             declare(self.declarations, statement, assumed=True)
@@ -83,13 +89,17 @@ class Scope:
     def _forget(self) -> None:
         self.declarations = Declarations()
         self.equations, self._rules = [], defaultdict(list)
-        self.assumed = [s for s in self.assumed if not any(s.source is p.block.source for p in self.passages[-1:])]
+        self.assumed = [
+            s
+            for s in self.assumed
+            if not any(s.source is p.block.source for p in self.passages[-1:])
+        ]
         self._renew_assumptions()
         for statement in self.assumed:
             self.add(statement)
 
     def _renew_assumptions(self) -> None:
-        """What is assumed before the first heading holds throughout; the rest ends with its section."""
+        """Assumptions before the first heading hold throughout; others end with their section."""
         self.assumed = [statement for statement in self.assumed if statement.section == 0]
         for statement in self.assumed:
             declare(self.declarations, statement, assumed=True)
@@ -109,7 +119,9 @@ class Scope:
     def _read_paragraph(self, place: int) -> None:
         run = self._paragraph(place)
         # The prose that ends one paragraph begins the next, so it is read with both.
-        self._described = place + max(1, len(run) - (len(run) > 1 and isinstance(run[-1].block, Prose)))
+        self._described = place + max(
+            1, len(run) - (len(run) > 1 and isinstance(run[-1].block, Prose))
+        )
         self._describe(run)
 
     def _describe(self, run: list[Passage]) -> None:
@@ -152,7 +164,7 @@ class Scope:
 
     def rules_for(self, head: Head) -> list[Rule]:
         """The latest rules for `head`, latest first."""
-        return self._rules[head][: -_RULES_PER_HEAD : -1] if head in self._rules else []
+        return self._rules[head][:-_RULES_PER_HEAD:-1] if head in self._rules else []
 
     def cited(self, text: str) -> list[Statement]:
         names = re.findall(r"[\w:.-]+", text)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from derive.context.dimensions import Dim, ShapeError
 from derive.context.domains import (
     COUNT,
     INDEX,
@@ -22,7 +23,7 @@ from derive.context.domains import (
 )
 from derive.context.kinds import Kind, infer_kinds
 from derive.context.notation import INDEX_LETTERS
-from derive.context.shapes import Dim, ShapeError, Shapes
+from derive.context.shapes import Shapes
 from derive.expression.names import is_bold, letter, plain
 from derive.expression.tree import COUNTER, Key, Node, Op, is_indexed, split_arguments
 
@@ -68,7 +69,9 @@ class Setting:
         self.free = frozenset[Node]().union(*(tree.free for tree in self.trees))
         self.predicates = [p for p in declarations.predicates if p.free <= self.free]
         self.ops = frozenset[object]().union(*(tree.marks for tree in self.trees))
-        self.slots: dict[int, Any] = {}  # for evaluators, which share what they learn of each symbol
+        self.slots: dict[
+            int, Any
+        ] = {}  # for evaluators, which share what they learn of each symbol
         self._domains: dict[Family, Domain] = {}
         self._hinted: dict[Family, Domain] = {}
         for found, domain in hints([*companions, *self.trees]):
@@ -85,7 +88,11 @@ class Setting:
 
     @cached_property
     def _has_arrays(self) -> bool:
-        return Op.TRANSPOSE in self.ops or Op.BARS in self.ops or any(is_bold(s.name) for s in self.free)
+        return (
+            Op.TRANSPOSE in self.ops
+            or Op.BARS in self.ops
+            or any(is_bold(s.name) for s in self.free)
+        )
 
     @cached_property
     def subjects(self) -> set[Node]:
@@ -113,9 +120,15 @@ class Setting:
     def is_piecewise(self) -> bool:
         """Whether the sides could agree at a few points by luck."""
         domains = (self.domain(family(member)) for member in self.free)
-        if self.ops & _PIECEWISE or self.has_events or any(d.values or d.kind == "one_hot" for d in domains):
+        if (
+            self.ops & _PIECEWISE
+            or self.has_events
+            or any(d.values or d.kind == "one_hot" for d in domains)
+        ):
             return True
-        return Op.FUNCTION in self.ops and any(n.op is Op.FUNCTION and n.name in _JUMPS for t in self.trees for n in t.walk())
+        return Op.FUNCTION in self.ops and any(
+            n.op is Op.FUNCTION and n.name in _JUMPS for t in self.trees for n in t.walk()
+        )
 
     def domain(self, found: Family) -> Domain:
         if found not in self._domains:
@@ -124,23 +137,44 @@ class Setting:
 
     def _find_domain(self, found: Family) -> Domain:
         whole = tuple(part for part in found if part != COUNTER)
-        domain = self.domain(whole) if whole != found else SIZE if self._is_length(found) else conventional(found)
+        domain = (
+            self.domain(whole)
+            if whole != found
+            else SIZE
+            if self._is_length(found)
+            else conventional(found)
+        )
         hinted = self._hinted.get(found)
         if hinted is not None and hinted.kind == "index":
-            return INDEX if found[0] in INDEX_LETTERS or domain is not SIZE else self._index_or_size(found)
+            return (
+                INDEX
+                if found[0] in INDEX_LETTERS or domain is not SIZE
+                else self._index_or_size(found)
+            )
         used = self.declarations.used_domains.get(found)
         declared = self.declarations.domains.get(found)
         for other in (used, declared, hinted):
             domain = domain if other is None else domain.meet(other)
         if declared and declared.values:
             return declared
-        if domain.kind == "integer" and found[0] in INDEX_LETTERS and domain == COUNT and not hinted:
+        if (
+            domain.kind == "integer"
+            and found[0] in INDEX_LETTERS
+            and domain == COUNT
+            and not hinted
+        ):
             return INDEX
         return domain
 
     def _is_length(self, found: Family) -> bool:
-        if found in (("D",), ("d",)) and found not in self.declarations.sizes and self._hinted.get(found, POSITIVE) == POSITIVE:
-            return not any(key[0] == found[0] for key in self.declarations.kinds) and self._has_arrays
+        if (
+            found in (("D",), ("d",))
+            and found not in self.declarations.sizes
+            and self._hinted.get(found, POSITIVE) == POSITIVE
+        ):
+            return (
+                not any(key[0] == found[0] for key in self.declarations.kinds) and self._has_arrays
+            )
         if found not in self.declarations.sizes or found in self.declarations.random:
             return False
         declared = self.declarations.domains.get(found, REAL)
@@ -164,7 +198,11 @@ class Setting:
         return self._unify(infer_kinds(evidence, {}), whole, extras, companions)
 
     def _unify(
-        self, kinds: dict[Key, Kind], whole: Node, extras: Sequence[Node], companions: Sequence[Node]
+        self,
+        kinds: dict[Key, Kind],
+        whole: Node,
+        extras: Sequence[Node],
+        companions: Sequence[Node],
     ) -> Shapes:
         shapes = Shapes(kinds, self.declarations.dims, self.domain)
         for tree in (whole, *extras):
@@ -187,7 +225,12 @@ class Setting:
                 return columns or rows
         for tree in self.trees:
             for node in tree.walk():
-                if node.op is Op.SYMBOL and node.key == key and node.args and node.args[-1].name in self.shapes.ranges:
+                if (
+                    node.op is Op.SYMBOL
+                    and node.key == key
+                    and node.args
+                    and node.args[-1].name in self.shapes.ranges
+                ):
                     return self.shapes.ranges[node.args[-1].name]
         return None
 
@@ -199,7 +242,9 @@ class Setting:
             for found, averaged in _places(tree, averaged=False):
                 (inside if averaged else outside).add(found)
         for tree in companions:
-            outside.update(found for found, averaged in _places(tree, averaged=False) if not averaged)
+            outside.update(
+                found for found, averaged in _places(tree, averaged=False) if not averaged
+            )
         declared = self.declarations
         alone = {
             family(node.args[1])
@@ -227,7 +272,9 @@ class Setting:
         return letter(found[0]) in _RANDOM_LETTERS and not is_array and not self.declarations.random
 
 
-def _places(tree: Node, *, averaged: bool, bound: frozenset[Node] = frozenset()) -> Iterator[tuple[Family, bool]]:
+def _places(
+    tree: Node, *, averaged: bool, bound: frozenset[Node] = frozenset()
+) -> Iterator[tuple[Family, bool]]:
     """Each symbol in `tree`, and whether it stands where an average is taken."""
     if tree.op is Op.SYMBOL:
         if tree not in bound:

@@ -6,47 +6,33 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 
 from derive.context.densities import LAWS
+from derive.context.dimensions import (
+    SCALAR,
+    Dim,
+    Length,
+    Part,
+    Shape,
+    ShapeError,
+    is_off_diagonal,
+    is_stacked,
+    rank,
+)
 from derive.context.domains import Domain, Family, family_of
 from derive.context.kinds import Kind, key_of
 from derive.expression.names import bold, plain
-from derive.expression.tree import ABSENT, ONE, ZERO, Key, Node, Op, integer_value, is_indexed, split_arguments, symbol
+from derive.expression.tree import (
+    ABSENT,
+    ONE,
+    ZERO,
+    Key,
+    Node,
+    Op,
+    integer_value,
+    split_arguments,
+    symbol,
+)
 from derive.tex.printer import to_tex
 
-
-class ShapeError(ValueError):
-    """Operands that cannot conform. `node` is where."""
-
-    def __init__(self, message: str, node: Node) -> None:
-        super().__init__(message)
-        self.node = node
-
-
-class Dim:
-    """A length other than 1: `size` if the text gives it, else the sum of `parts`, else free."""
-
-    __slots__ = ("link", "parts", "size")
-
-    def __init__(self, size: Node = ABSENT, parts: tuple[Part, ...] = ()) -> None:
-        self.link: Dim | None = None
-        self.size = size
-        self.parts = parts
-
-    @property
-    def root(self) -> Dim:
-        dim = self
-        while dim.link is not None:
-            dim = dim.link
-        return dim
-
-    def contains(self, other: Dim) -> bool:
-        inner = (dim.root for dim, _ in self.parts if dim is not None)
-        return any(dim is other or dim.contains(other) for dim in inner)
-
-
-Length = Dim | None  # None is the length 1
-Part = tuple[Length, Length]  # a block's length, and how often it repeats
-Shape = tuple[Length, Length]
-SCALAR: Shape = (None, None)
 _DIMENSIONS = tuple(map(symbol, "DdnpkM"))
 Declared = Mapping[Key, tuple[Node, Node]]
 
@@ -98,9 +84,13 @@ class Shapes:
         if first is second:
             return
         numbers = {integer_value(first.size), integer_value(second.size)}
-        if (len(numbers) == 2 and None not in numbers) or first.contains(second) or second.contains(first):
+        if (
+            (len(numbers) == 2 and None not in numbers)
+            or first.contains(second)
+            or second.contains(first)
+        ):
             raise ShapeError(f"the sizes in {to_tex(node)} do not conform", node)
-        if _rank(second) > _rank(first):
+        if rank(second) > rank(first):
             first, second = second, first
         second.link = first
         if len(first.parts) == len(second.parts):
@@ -119,7 +109,12 @@ class Shapes:
     def equate(self, left: Node, right: Node) -> None:
         """Give both sides one shape, but let a row stand for a column."""
         a, b = self.of(left), self.of(right)
-        if a and b and (a[0] is None) != (a[1] is None) and (a[0] is None) == (b[1] is None) != (b[0] is None):
+        if (
+            a
+            and b
+            and (a[0] is None) != (a[1] is None)
+            and (a[0] is None) == (b[1] is None) != (b[0] is None)
+        ):
             b = (b[1], b[0])
         self.same((a, b), Node(Op.RELATION, (left, right), "="))
 
@@ -168,7 +163,12 @@ class Shapes:
         if kind is not Kind.MATRIX:
             length = self.sized(columns if rows == ONE else rows) or self.fresh()
             return (length, None) if kind is Kind.COLUMN else (None, length)
-        is_square = self.domain(family_of(key)).kind in ("definite", "symmetric", "diagonal", "orthogonal")
+        is_square = self.domain(family_of(key)).kind in (
+            "definite",
+            "symmetric",
+            "diagonal",
+            "orthogonal",
+        )
         if is_square and is_off_diagonal(key):
             first, second = ((key[0], label, label) for label in key[1:])
             for block in (first, second):
@@ -314,7 +314,7 @@ class Shapes:
 
     def _integral(self, node: Node) -> Shape | None:
         self.integrated += [dim for shape in self.variables(node.args[1]) for dim in shape if dim]
-        return [self.of(arg) for arg in (node.args[0], *node.args[2:])][0]
+        return next(self.of(arg) for arg in (node.args[0], *node.args[2:]))
 
     def _at(self, node: Node) -> Shape | None:
         self.same([self.of(arg) for arg in node.args[1:]], node)
@@ -380,7 +380,9 @@ class Shapes:
             raise ShapeError(f"{to_tex(node)} has more indices than dimensions", node)
         for dim, index in zip(lengths, node.args[1:], strict=False):
             self.of(index)
-            if index.op is Op.SYMBOL and not (dim.root.size and self.range_of(index.name).root.size):
+            if index.op is Op.SYMBOL and not (
+                dim.root.size and self.range_of(index.name).root.size
+            ):
                 self.unify(dim, self.range_of(index.name), node)
         return (lengths[1], None) if len(lengths) > len(node.args) - 1 else SCALAR
 
@@ -443,23 +445,6 @@ class Shapes:
         for arg in node.args[1:]:
             self.of(arg)
         return SCALAR
-
-
-def _rank(dim: Dim) -> int:
-    """Of two lengths that are one, the better described stands for both."""
-    if dim.size.op is Op.NUMBER:
-        return 4
-    return 3 if dim.parts else 0 if not dim.size else 1 if dim.size.op is Op.SYMBOL else 2
-
-
-def is_off_diagonal(key: Key) -> bool:
-    """Whether a key is that of a block such as Sigma_ab."""
-    return len(key) == 3 and not is_indexed(key) and key[1] != key[2]
-
-
-def is_stacked(items: Node) -> bool:
-    """Whether a TUPLE parts its items with semicolons, which stack them."""
-    return any(item.op is Op.SEPARATOR and item.name == ";" for item in items.args)
 
 
 _RULES: dict[Op, Callable[[Shapes, Node], Shape | None]] = {

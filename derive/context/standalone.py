@@ -15,12 +15,16 @@ def as_document(formulas: Sequence[str]) -> Document:
     blocks, start = [], 0
     for tex in formulas:
         end = start + len(tex)
-        blocks.append(Formula(source, start, end, tuple(tokenize(source.text, start, end)), display=True))
+        blocks.append(
+            Formula(source, start, end, tuple(tokenize(source.text, start, end)), display=True)
+        )
         start = end + 1
     return Document("<formula>", (source,), tuple(blocks))
 
 
-def read_formulas(formulas: Sequence[str], given: Sequence[str] = ()) -> tuple[list[Statement], Scope]:
+def read_formulas(
+    formulas: Sequence[str], given: Sequence[str] = ()
+) -> tuple[list[Statement], Scope]:
     """The statements of `formulas`, and a scope that holds `given`. Raises ParseError."""
     scope = Scope(read_passages(as_document(formulas), tuple(given)))
     statements: list[Statement] = []

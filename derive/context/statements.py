@@ -108,10 +108,14 @@ class Passage:
 
 
 def read_passages(document: Document, assume: tuple[str, ...] = ()) -> list[Passage]:
-    """Every block, with each formula read in the light of how the whole document uses its letters."""
+    """Every block, with each formula read by how the whole document uses its letters."""
     blocks = [*map(_assumption, assume), *document.blocks]
     passages = [_passage(block) for block in blocks]
-    resets = [n for n, block in enumerate(blocks) if isinstance(block, Directive) and block.verb == "reset"]
+    resets = [
+        n
+        for n, block in enumerate(blocks)
+        if isinstance(block, Directive) and block.verb == "reset"
+    ]
     for start, end in pairwise([0, *resets, len(blocks)]):
         _resolve(passages[start:end])
     _connect(passages)
@@ -129,7 +133,11 @@ def _resolve(passages: list[Passage]) -> None:
         _note_definitions(statement, whole)
     whole.settle()
     for statement, notation in zip(statements, local, strict=True):
-        laws = {id(s) for s, sign in zip(statement.sides[1:], statement.signs, strict=True) if sign.text == r"\sim"}
+        laws = {
+            id(s)
+            for s, sign in zip(statement.sides[1:], statement.signs, strict=True)
+            if sign.text == r"\sim"
+        }
         for side in statement.all_sides():
             side.resolve(whole, notation, is_law=id(side) in laws)
 
@@ -177,14 +185,22 @@ def _note_definitions(statement: Statement, notation: Notation) -> None:
         return
     if statement.signs[0].text in words.EQUALS and first.op is Op.MUL and len(first.args) == 2:
         head, bracket = first.args
-        if head.op is Op.SYMBOL and bracket_of(bracket) is bracket:
-            if all(arg.op in (Op.SYMBOL, Op.SEPARATOR) for arg in bracket.args):
-                notation.defined.add((head.name, sum(a.op is Op.SYMBOL for a in bracket.args)))
+        if (
+            head.op is Op.SYMBOL
+            and bracket_of(bracket) is bracket
+            and all(arg.op in (Op.SYMBOL, Op.SEPARATOR) for arg in bracket.args)
+        ):
+            notation.defined.add((head.name, sum(a.op is Op.SYMBOL for a in bracket.args)))
     last = statement.sides[-1].tree
     is_constant = last.op is Op.NUMBER or last.has(Op.LIMIT) or not (last.free - {first})
-    if first.op is Op.SYMBOL and not first.args and first.name in ("e", r"\pi", "I"):
-        if not is_constant and not last.has(Op.MATRIX, Op.TRANSPOSE):
-            notation.variables.add(first.name)
+    if (
+        first.op is Op.SYMBOL
+        and not first.args
+        and first.name in ("e", r"\pi", "I")
+        and not is_constant
+        and not last.has(Op.MATRIX, Op.TRANSPOSE)
+    ):
+        notation.variables.add(first.name)
     if statement.signs[0].text == r"\in" and statement.rest == [] and first.op is Op.SYMBOL:
         notation.variables.add(first.name)
 
@@ -201,9 +217,14 @@ def _connect(passages: list[Passage]) -> None:
             statement.variables = _variables_named(passages, place)
             statement.after = "".join(_words(passages, place, 1))[:120]
             number += bool(statement.signs)
-            if statement.signs and not statement.sides[0].items and previous is not None:
-                if previous.source is statement.source and statement.formula.display:
-                    statement.sides[0], statement.continued = previous.sides[-1], True
+            if (
+                statement.signs
+                and not statement.sides[0].items
+                and previous is not None
+                and previous.source is statement.source
+                and statement.formula.display
+            ):
+                statement.sides[0], statement.continued = previous.sides[-1], True
             if statement.formula.display and statement.chain.role in ("claim", "consequence"):
                 previous = statement
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from derive.context.dimensions import SCALAR, is_stacked
 from derive.context.kinds import key_of
-from derive.context.shapes import SCALAR, is_stacked
 from derive.evaluation.formulas import formula_value
 from derive.evaluation.series import items, set_size
 from derive.evaluation.unknowns import invertible, unknown
@@ -74,9 +74,12 @@ def _divide(evaluate: Evaluator, node: Node) -> Value:
 
 def inverse(evaluate: Evaluator, matrix: Value) -> Value:
     result = evaluate.arithmetic.inverse(matrix)
-    if evaluate.is_float and result.ndim == 2:
-        if not abs(result).max() * abs(matrix).max() < _WORST_CONDITION:
-            return result * math.nan  # rounding would decide the comparison
+    if (
+        evaluate.is_float
+        and result.ndim == 2
+        and not abs(result).max() * abs(matrix).max() < _WORST_CONDITION
+    ):
+        return result * math.nan  # rounding would decide the comparison
     return result
 
 
@@ -96,7 +99,11 @@ def _power(evaluate: Evaluator, node: Node) -> Value:
         return evaluate.arithmetic.symmetric_power(base, exponent)
     evaluate.charge(abs(exponent))
     factor = inverse(evaluate, base) if exponent < 0 else base
-    return reduce(operator.matmul, [factor] * abs(exponent)) if exponent else _eye(evaluate, dims(base)[0])
+    return (
+        reduce(operator.matmul, [factor] * abs(exponent))
+        if exponent
+        else _eye(evaluate, dims(base)[0])
+    )
 
 
 def _eye(evaluate: Evaluator, length: int) -> Value:
@@ -205,7 +212,10 @@ def _call(evaluate: Evaluator, node: Node) -> Value:
     head = node.args[0]
     shape = evaluate.setting.shapes.symbols.get(key_of(node), SCALAR)
     identity = (plain(head.name), *evaluate.index(head))
-    if plain(head.name).removesuffix("^{-1}") in evaluate.setting.invertible and len(node.args) == 2:
+    if (
+        plain(head.name).removesuffix("^{-1}") in evaluate.setting.invertible
+        and len(node.args) == 2
+    ):
         return invertible(evaluate, plain(head.name), evaluate.index(head), evaluate(node.args[1]))
     return unknown(evaluate, identity, items(evaluate, node.args[1:]), shape, key_of(node))
 

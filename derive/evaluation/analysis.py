@@ -75,7 +75,9 @@ def _covers_domain(evaluate: Evaluator, variable: Node, low: Node, high: Node) -
     return ends == [domain.low, domain.high] and not domain.is_discrete
 
 
-def over_all(evaluate: Evaluator, variables: list[tuple[Slot, Node]], body: Callable[[], Value]) -> Value:
+def over_all(
+    evaluate: Evaluator, variables: list[tuple[Slot, Node]], body: Callable[[], Value]
+) -> Value:
     """The integral of `body` over all values of `variables`."""
     if not variables:
         return body()
@@ -134,7 +136,9 @@ def _by_function(evaluate: Evaluator, node: Node) -> Value:
     if variable.op is not Op.POW or variable.args[0].op is not Op.SYMBOL:
         raise NotEvaluable("the variable of a derivative is not a plain symbol")
     base, exponent = variable.args
-    root = MINUS_ONE if exponent == MINUS_ONE else Node(Op.DIV, (Node(Op.NUMBER, name="1"), exponent))
+    root = (
+        MINUS_ONE if exponent == MINUS_ONE else Node(Op.DIV, (Node(Op.NUMBER, name="1"), exponent))
+    )
     inner = Node(Op.AT, (body, base, Node(Op.POW, (base, root))))
     return evaluate(Node(Op.AT, (Node(Op.DERIVATIVE, (inner, base), node.name), base, variable)))
 
@@ -174,11 +178,14 @@ def _approach(evaluate: Evaluator, body: Node, variable: Node, target: Value, si
     arithmetic = evaluate.arithmetic
     rough = arithmetic.to_float(target)
     infinite = bool(np.isinf(rough).all())
-    if not is_scalar(target) or body.has(Op.SUM, Op.PRODUCT) and infinite and _counts(body, variable):
+    if not is_scalar(target) or (
+        body.has(Op.SUM, Op.PRODUCT) and infinite and _counts(body, variable)
+    ):
         raise NotEvaluable("a limit of ever longer sums is not evaluated")
     evaluate.approximate = True
     count = _LIMIT_STEPS * (1 if evaluate.is_float else 3) + 2 * evaluate.mode.level
-    steps, values = [], []
+    steps: list[Value] = []
+    values: list[Value] = []
     for k in range(count):
         step = arithmetic.divide(1, 2 ** (k + 3))
         point = int(np.sign(rough.flat[0])) * 2 ** (k + 3) if infinite else target + side * step

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,7 +43,15 @@ if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
 
 _MATRIX_NORMAL = r"\mathcal{MN}"
-_NOT_POLYNOMIAL = (Op.FUNCTION, Op.BARS, Op.CALL, Op.INDICATOR, Op.CASES, Op.DENSITY, Op.PROBABILITY)
+_NOT_POLYNOMIAL = (
+    Op.FUNCTION,
+    Op.BARS,
+    Op.CALL,
+    Op.INDICATOR,
+    Op.CASES,
+    Op.DENSITY,
+    Op.PROBABILITY,
+)
 
 
 def _moment(evaluate: Evaluator, node: Node) -> Value:
@@ -57,7 +66,7 @@ def _moment(evaluate: Evaluator, node: Node) -> Value:
         return mean(lambda: evaluate(operands[0]))
 
     def covariance(first: Node, second: Node) -> Value:
-        centres = [mean(lambda part=part: evaluate(part)) for part in dict.fromkeys((first, second))]  # type: ignore[misc]
+        centres = [mean(partial(evaluate, part)) for part in dict.fromkeys((first, second))]
 
         def outer() -> Value:
             left = as_column(evaluate(first) - centres[0])
@@ -71,7 +80,9 @@ def _moment(evaluate: Evaluator, node: Node) -> Value:
     if node.name == "sd":
         return evaluate.arithmetic.apply("sqrt", value)
     if node.name == "corr":
-        scale = evaluate.arithmetic.apply("sqrt", covariance(first, first) * covariance(second, second))
+        scale = evaluate.arithmetic.apply(
+            "sqrt", covariance(first, first) * covariance(second, second)
+        )
         return evaluate.arithmetic.divide(value, scale)
     return value
 
@@ -97,7 +108,11 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
         sample = _Sample(evaluate, stack, node, random, held | set(fixed), laws)
         for slot, symbol in sample.discover(body).items():
             sample.include(slot, symbol)
-        if given and sample.lawful and any(family(c) in sample.laws for c in conditions if c.op is Op.SYMBOL):
+        if (
+            given
+            and sample.lawful
+            and any(family(c) in sample.laws for c in conditions if c.op is Op.SYMBOL)
+        ):
             raise NotEvaluable("an average given a variable with its own law is not evaluated")
         points, volume = stack.enter_context(sampling(evaluate, list(sample.lawless.items())))
         weights = sample.weights * volume
@@ -105,7 +120,10 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
             weights = weights * conditional(evaluate, measure, points, given)
         axes = len(sample.lawful) + len(points)
         evaluate.assumed_independence |= sample.roots + bool(points) > 1
-        saved, evaluate.sampled = evaluate.sampled, evaluate.sampled | sample.lawful | set(sample.lawless)
+        saved, evaluate.sampled = (
+            evaluate.sampled,
+            evaluate.sampled | sample.lawful | set(sample.lawless),
+        )
         stack.callback(setattr, evaluate, "sampled", saved)
         evaluate.charge(node.size)
         terms = weights * body()
@@ -120,13 +138,15 @@ def _random_families(
     evaluate: Evaluator, node: Node, parts: Sequence[Node], laws: Sequence[Node]
 ) -> tuple[set[Family], object]:
     """What is averaged over, and the name of the joint law for whatever has no law of its own."""
-    random = evaluate.setting.random | {family(law.args[0]) for law in laws if law.args[0].op is Op.SYMBOL}
+    random = evaluate.setting.random | {
+        family(law.args[0]) for law in laws if law.args[0].op is Op.SYMBOL
+    }
     names = {plain(part.name) for part in parts if part.op is Op.SYMBOL}
     inside = {family(member) for arg in node.args[1:] for member in arg.free}
     chosen = {found for found in inside if names.intersection(found)}
     if chosen:
         return chosen | {family(law.args[0]) for law in laws}, "p"
-    return random, "p" if names <= {"p", "P"} else tuple(sorted(names))[0]
+    return random, "p" if names <= {"p", "P"} else next(iter(sorted(names)))
 
 
 class _Sample:
@@ -163,7 +183,9 @@ class _Sample:
             evaluate.watched = outer
         wholes = {slot[:2] for slot in found if slot[2]}
         self._found = max(self._found, len(found))
-        return {s: n for s, n in found.items() if s[2] or (s[0], s[1][:-1]) not in wholes or not s[1]}
+        return {
+            s: n for s, n in found.items() if s[2] or (s[0], s[1][:-1]) not in wholes or not s[1]
+        }
 
     def include(self, slot: Slot, symbol: Node) -> None:
         evaluate = self.evaluate
@@ -182,7 +204,9 @@ class _Sample:
         if slot in self.lawful:
             return
         scripts = (s.args[0] if s.op is Op.UPPER else s for s in variable.args)
-        indices = {evaluate.slot(s): i for s, i in zip(scripts, index, strict=False) if s.op is Op.SYMBOL}
+        indices = {
+            evaluate.slot(s): i for s, i in zip(scripts, index, strict=False) if s.op is Op.SYMBOL
+        }
 
         def parameters() -> list[Value]:
             with evaluate.binding(indices):
@@ -254,7 +278,9 @@ def _support_rule(
         cells = itertools.product(range(trials + 1), repeat=count)
         evaluate.charge((trials + 1) ** count)
         vectors = np.array([cell for cell in cells if sum(cell) == trials], dtype=float)
-        return measures.counting(evaluate, list(evaluate.arithmetic.array(vectors.reshape(-1, *lengths))))
+        return measures.counting(
+            evaluate, list(evaluate.arithmetic.array(vectors.reshape(-1, *lengths)))
+        )
     if count > 1:
         raise NotEvaluable(f"an average under {law.name} in several dimensions is not evaluated")
     if domain.values:

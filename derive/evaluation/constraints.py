@@ -18,7 +18,9 @@ _STEP = 1e-7
 _MOST_DRAWS = 150
 
 
-def satisfy(setting: Setting, style: Style, mode: Mode, equations: Sequence[Node], purse: Purse) -> Style | None:
+def satisfy(
+    setting: Setting, style: Style, mode: Mode, equations: Sequence[Node], purse: Purse
+) -> Style | None:
     """`style` adjusted so that every equation holds for all values of its free indices."""
     model = Model(setting, style)
     first = Evaluator(model, mode=mode, purse=purse)
@@ -34,7 +36,9 @@ def satisfy(setting: Setting, style: Style, mode: Mode, equations: Sequence[Node
             residual, jacobian = _linearise(first, equations, draws, point)
             if not (np.isfinite(residual).all() and np.isfinite(jacobian).all()):
                 return None
-            if np.abs(residual).max() < 1e-12 or (not np.abs(step).max() > 1e-13 and np.abs(residual).max() < 1e-10):
+            if np.abs(residual).max() < 1e-12 or (
+                not np.abs(step).max() > 1e-13 and np.abs(residual).max() < 1e-10
+            ):
                 return replace(style, adjusted=dict(zip(draws, point.tolist(), strict=True)))
             step = np.linalg.lstsq(jacobian, -residual, rcond=1e-6)[0]
             if np.abs(step).max() < 1e-9 * np.abs(residual).max():

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from derive.context.dimensions import SCALAR, Shape
 from derive.context.domains import Family, family_of
-from derive.context.shapes import SCALAR, Shape
 from derive.evaluation import algebra, analysis, averages, probability, series
 from derive.evaluation.model import Model
 from derive.evaluation.values import (
@@ -60,13 +60,13 @@ class Evaluator:
         self,
         model: Model,
         arithmetic: Arithmetic = FLOAT64,
-        mode: Mode = Mode(),  # noqa: B008  (it is immutable)
+        mode: Mode = Mode(),
         budget: float = MAX_WORK,
         purse: Purse | None = None,
     ) -> None:
         self.model = model
         self.setting = model.setting
-        self.arithmetic = arithmetic
+        self.arithmetic: Arithmetic = arithmetic
         self.mode = mode
         self.budget = budget
         self.purse = purse
@@ -149,9 +149,12 @@ class Evaluator:
             if node.op is not Op.SYMBOL:
                 raise NotEvaluable("a variable is not a plain symbol")
             index = None if is_indexed(node.key) else self.index(node)
-            slot = self.setting.slots[id(node)] = (plain(node.name), index, self.shape(node) != SCALAR), node
-        found = slot[0]
-        return found if found[1] is not None else (found[0], self.index(node), found[2])
+            slot = self.setting.slots[id(node)] = (
+                (plain(node.name), index, self.shape(node) != SCALAR),
+                node,
+            )
+        name, index, is_array = slot[0]
+        return name, self.index(node) if index is None else index, is_array
 
     @contextmanager
     def binding(self, values: Mapping[Slot, Value], points: int = 0) -> Iterator[None]:
@@ -170,9 +173,12 @@ class Evaluator:
         return self.lookup(self.slot(node), node)
 
     def lookup(self, slot: Slot, node: Node) -> Value:
-        if self.watched and family_of(node.key) in self.watched[0]:
-            if slot not in self.bound or slot in self.sampled:
-                self.watched[1].setdefault(slot, node)
+        if (
+            self.watched
+            and family_of(node.key) in self.watched[0]
+            and (slot not in self.bound or slot in self.sampled)
+        ):
+            self.watched[1].setdefault(slot, node)
         if slot in self.bound:
             return self.bound[slot]
         name, index, is_array = slot
@@ -189,9 +195,12 @@ class Evaluator:
         for count in (1, 2):
             picks = [i for i in index[-count:] if isinstance(i, int)]
             whole = self.bound.get((name, index[:-count], True))
-            if whole is not None and len(picks) == count:
-                if count + is_array == sum(length > 1 for length in dims(whole)) or not is_array:
-                    return entry(whole, picks)
+            if (
+                whole is not None
+                and len(picks) == count
+                and (count + is_array == sum(length > 1 for length in dims(whole)) or not is_array)
+            ):
+                return entry(whole, picks)
         return self._draw(slot, node)
 
     def _draw(self, slot: Slot, node: Node) -> Value:
@@ -212,7 +221,10 @@ class Evaluator:
                 cells.append(cell)
         if all(isinstance(cell, int | float) for cell in cells):
             array = self.arithmetic.array(np.array(cells, dtype=float).reshape(rows, columns))
-            is_orthogonal = is_matrix and self.setting.domain(family_of(node.key)).kind in ("orthogonal", "orthonormal")
+            is_orthogonal = is_matrix and self.setting.domain(family_of(node.key)).kind in (
+                "orthogonal",
+                "orthonormal",
+            )
             return algebra.orthonormalised(self, array) if is_orthogonal else array
         flat = joined([self.number(cell) for cell in cells], -1)
         return flat.reshape(*flat.shape[:-2], rows, columns)

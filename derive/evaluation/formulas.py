@@ -30,7 +30,9 @@ def formula_value(evaluate: Evaluator, tex: str, values: Mapping[str, Value]) ->
     formula = _private(tex)
     evaluate.charge(formula.size)
     bound: dict[Slot, Value] = {
-        (_PRIVATE + name, (), is_array): value for name, value in values.items() for is_array in (False, True)
+        (_PRIVATE + name, (), is_array): value
+        for name, value in values.items()
+        for is_array in (False, True)
     }
     with evaluate.binding(bound):
         return evaluate(formula)

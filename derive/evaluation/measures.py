@@ -53,7 +53,11 @@ def atoms(evaluate: Evaluator, variable: Node, count: int, identity: object = "a
 
 
 def _atom(
-    evaluate: Evaluator, domain: Domain, lengths: tuple[int, int], what: object, rank: tuple[int, int]
+    evaluate: Evaluator,
+    domain: Domain,
+    lengths: tuple[int, int],
+    what: object,
+    rank: tuple[int, int],
 ) -> Value:
     model = evaluate.model
     cells = np.empty(lengths)
@@ -130,7 +134,9 @@ def interval(evaluate: Evaluator, low: Value, high: Value) -> Rule:
         nodes, weights = quadrature(arithmetic, low, high, _level(evaluate))
         return on_new_axis(nodes, depth), on_new_axis(weights, depth)
     top = arithmetic.inf if any(infinite) else 1
-    nodes, weights = (on_new_axis(a, depth) for a in quadrature(arithmetic, 0, top, _level(evaluate)))
+    nodes, weights = (
+        on_new_axis(a, depth) for a in quadrature(arithmetic, 0, top, _level(evaluate))
+    )
     if not any(infinite):
         return low + (high - low) * nodes, (high - low) * weights
     return (high - nodes if infinite[0] else low + nodes), weights
@@ -205,7 +211,9 @@ def over_space(evaluate: Evaluator, slot: Slot, dimension: int, body: Callable[[
     for round_ in range(_ADAPTATIONS + 1):
         is_last = round_ == _ADAPTATIONS
         points = _HERMITE_POINTS[dimension] * (2 + is_last * (1 + evaluate.mode.level)) // 2
-        standard, weights = (on_new_axis(a, depth) for a in standard_normal(evaluate, dimension, points))
+        standard, weights = (
+            on_new_axis(a, depth) for a in standard_normal(evaluate, dimension, points)
+        )
         nodes = centre + spread @ standard
         volume = joined([spread[..., k : k + 1, k : k + 1] for k in range(dimension)], -1)
         weights = weights * volume.prod(axis=-1, keepdims=True)

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from derive.context.dimensions import Dim, Length
 from derive.context.domains import Domain, Family, family, family_of
 from derive.context.setting import Setting
-from derive.context.shapes import Dim, Length
 from derive.evaluation.values import Index, NotEvaluable, Value
 from derive.expression.tree import Key, Node, Op, integer_value, is_indexed
 
@@ -51,7 +51,9 @@ class Style:
 
 
 class Model:
-    def __init__(self, setting: Setting, style: Style, lengths: Mapping[Dim, int] | None = None) -> None:
+    def __init__(
+        self, setting: Setting, style: Style, lengths: Mapping[Dim, int] | None = None
+    ) -> None:
         self.setting = setting
         self.style = style
         self.lengths = dict(lengths or {})
@@ -73,9 +75,15 @@ class Model:
         pool = (2, 3, 2, 4) if self.style.scale == "simple" else _LENGTHS[seed % len(_LENGTHS)]
         # Named sizes come first, so that they differ from each other.
         roots.sort(key=lambda dim: not dim.size)
-        oblong = [(a.root, b.root) for a, b in shapes.symbols.values() if a and b and a.root is not b.root]
+        oblong = [
+            (a.root, b.root) for a, b in shapes.symbols.values() if a and b and a.root is not b.root
+        ]
         tall = {rows for rows, _ in oblong} - {columns for _, columns in oblong}
-        counts = [d for d in roots if (d.size.name in _COUNTS or (d in tall and seed > 2)) and d not in small]
+        counts = [
+            d
+            for d in roots
+            if (d.size.name in _COUNTS or (d in tall and seed > 2)) and d not in small
+        ]
         others = [dim for dim in roots if dim not in counts]
         for place, dim in enumerate(others):
             length = 2 + (place + seed) % 2 if dim in small else pool[place % len(pool)]
@@ -140,9 +148,13 @@ class Model:
         domain = self.setting.domain(found)
         if domain.kind in ("definite", "symmetric", "diagonal") and _pair(index):
             return self._symmetric_entry(found, domain, name, index)
-        if domain.kind in ("simplex", "one_hot") and index and isinstance(index[-1], int):
-            if dim := self.setting.simplex_length(key):
-                return self._share(found, domain, name, index, self.length(dim))
+        if (
+            domain.kind in ("simplex", "one_hot")
+            and index
+            and isinstance(index[-1], int)
+            and (dim := self.setting.simplex_length(key))
+        ):
+            return self._share(found, domain, name, index, self.length(dim))
         draw = (name, index)
         if draw in self.style.adjusted:
             return self.style.adjusted[draw]
@@ -176,7 +188,11 @@ class Model:
 
     def _symmetric_entry(self, found: Family, domain: Domain, name: str, index: Index) -> Value:
         *labels, row, column = index
-        mirrored = (*labels[::-1], column, row) if len(labels) == 2 and len(found) == 3 else (*labels, column, row)
+        mirrored = (
+            (*labels[::-1], column, row)
+            if len(labels) == 2 and len(found) == 3
+            else (*labels, column, row)
+        )
         draw = (name, min(index, mirrored, key=repr))
         if draw in self.style.adjusted:
             return self.style.adjusted[draw]
@@ -209,7 +225,7 @@ def _pair(index: Index) -> bool:
     return len(index) >= 2 and isinstance(index[-1], int) and isinstance(index[-2], int)
 
 
-_SCALES = {
+_SCALES: dict[str, Callable[[float], float]] = {
     "plain": lambda u: 0.6 + 1.8 * u,
     "small": lambda u: 0.08 + 0.3 * u,
     "wide": lambda u: round(0.3 * 25**u * 2**20) / 2**20,

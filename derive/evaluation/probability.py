@@ -27,7 +27,6 @@ from derive.evaluation.values import (
     Value,
     dims,
     is_scalar,
-    lifted,
     transposed,
 )
 from derive.expression.names import letter, plain
@@ -61,7 +60,9 @@ def conditional(
     """The density of `points` given `given`, under the law that `measure` names."""
     if not evaluate.mode.independent:
         whole = _joint(evaluate, measure, [*points, *given])
-        return evaluate.arithmetic.divide(whole, _joint(evaluate, measure, given)) if given else whole
+        return (
+            evaluate.arithmetic.divide(whole, _joint(evaluate, measure, given)) if given else whole
+        )
     # Members of a sample are independent, given whatever is not a member.
     indexed = any(_group(point) for point in points)
     shared = [point for point in given if not _group(point)] if indexed or len(points) > 1 else []
@@ -171,7 +172,10 @@ def _probability(evaluate: Evaluator, node: Node) -> Value:
         names = [c for label in labels for c in label if c.isalpha()]
         if len(names) not in (len(before), len(before) + len(after)):
             return _positional(evaluate, node)
-        named = [relation("=", symbol(name), item) for name, item in zip(names, before + after, strict=False)]
+        named = [
+            relation("=", symbol(name), item)
+            for name, item in zip(names, before + after, strict=False)
+        ]
         before, after = named[: len(before)], named[len(before) :] or after
     elif head.args:
         measure = (measure, evaluate.index(head))
@@ -184,7 +188,13 @@ def _probability(evaluate: Evaluator, node: Node) -> Value:
         return _positional(evaluate, node)
     if not events and not known:
         return conditional(evaluate, measure, points, given)
-    with evaluate.binding({evaluate.slot(c.args[0]): evaluate(c.args[1]) for c in after if c.name == "=" and c.args[0].op is Op.SYMBOL}):
+    with evaluate.binding(
+        {
+            evaluate.slot(c.args[0]): evaluate(c.args[1])
+            for c in after
+            if c.name == "=" and c.args[0].op is Op.SYMBOL
+        }
+    ):
         chance = _chance(evaluate, measure, everything, [*events, *known])
         return evaluate.arithmetic.divide(chance, _chance(evaluate, measure, given, known))
 
@@ -220,7 +230,11 @@ def _chance(evaluate: Evaluator, measure: object, points: list[Point], events: l
             holds = np.logical_and(holds, _occurs(evaluate, event))
         if not flags and not np.any(holds):
             return evaluate.number(math.nan)  # the atoms missed it, so zero would show nothing
-        terms = volume * indicator(evaluate, holds) * conditional(evaluate, measure, [*sampled, *points], [])
+        terms = (
+            volume
+            * indicator(evaluate, holds)
+            * conditional(evaluate, measure, [*sampled, *points], [])
+        )
     return collapse(evaluate, terms, len(variables))
 
 

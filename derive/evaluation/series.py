@@ -54,7 +54,7 @@ def members(evaluate: Evaluator, variables: Node) -> list[tuple[Slot, Node]]:
 
 def each(evaluate: Evaluator, node: Node, action: Callable[[Node], Value]) -> list[Value]:
     """`action` on the body of a sum, once for each value of its index."""
-    from derive.evaluation.algebra import truth  # noqa: PLC0415  (algebra imports this module)
+    from derive.evaluation.algebra import truth
 
     body, _, _, _, condition = node.args
     filtered = condition and condition.name != r"\in"
@@ -104,7 +104,11 @@ def _elements(evaluate: Evaluator, variable: Node, collection: Node) -> Sequence
         return items(evaluate, collection.args)
     if collection.op not in (Op.SYMBOL, Op.CALL):
         raise NotEvaluable("a sum runs over a set that is not understood")
-    if collection.op is Op.SYMBOL and not collection.args and _is_whole(evaluate, variable, collection):
+    if (
+        collection.op is Op.SYMBOL
+        and not collection.args
+        and _is_whole(evaluate, variable, collection)
+    ):
         return enumerated(evaluate, variable)
     identity = _identity(evaluate, collection)
     count = _count(evaluate, identity)
@@ -126,7 +130,9 @@ def _is_whole(evaluate: Evaluator, variable: Node, collection: Node) -> bool:
 
 def _identity(evaluate: Evaluator, collection: Node) -> object:
     if collection.op is Op.CALL:
-        values = [evaluate.arithmetic.to_float(v).tolist() for v in items(evaluate, collection.args[1:])]
+        values = [
+            evaluate.arithmetic.to_float(v).tolist() for v in items(evaluate, collection.args[1:])
+        ]
         return collection.args[0].name, repr(values)
     return collection.name, evaluate.index(collection)
 
@@ -137,13 +143,23 @@ def _count(evaluate: Evaluator, identity: object) -> int:
 
 def set_size(evaluate: Evaluator, collection: Node) -> int | None:
     """How many elements `collection` has, if the step uses it as a set."""
-    if collection.op is not Op.SYMBOL or not (is_capital(collection.name) or "cal" in collection.name):
+    if collection.op is not Op.SYMBOL or not (
+        is_capital(collection.name) or "cal" in collection.name
+    ):
         return None
     for tree in evaluate.setting.trees:
         for node in tree.walk():
-            if node.op is Op.RELATION and node.name == r"\in" and node.args[1].name == collection.name:
+            if (
+                node.op is Op.RELATION
+                and node.name == r"\in"
+                and node.args[1].name == collection.name
+            ):
                 return len(_elements(evaluate, node.args[0], collection))
-            if node.op is Op.SUM and node.args[3].op is Op.BARS and node.args[3].args[0] == collection:
+            if (
+                node.op is Op.SUM
+                and node.args[3].op is Op.BARS
+                and node.args[3].args[0] == collection
+            ):
                 return _count(evaluate, _identity(evaluate, collection))
     return None
 

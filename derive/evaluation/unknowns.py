@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from derive.context.dimensions import Shape
 from derive.context.domains import Family, family_of
-from derive.context.shapes import Shape
 from derive.evaluation.values import Value, dims, is_scalar, total
 from derive.expression.tree import Key
 
@@ -68,7 +68,11 @@ def invertible(evaluate: Evaluator, name: str, index: object, value: Value) -> V
     """A monotonic function, or its inverse. Only a distribution function is known to increase."""
     base = name.removesuffix("^{-1}")
     slope, shift = (coefficients(evaluate, (), (base, index, part), (1, 1)) + 0.5 for part in "ab")
-    if base != "F" and not evaluate.setting.declarations.increasing and evaluate.model.style.signs < 0:
+    if (
+        base != "F"
+        and not evaluate.setting.declarations.increasing
+        and evaluate.model.style.signs < 0
+    ):
         slope = -slope
     if name == base:
         return evaluate.arithmetic.apply("sinh", slope * value + shift)

@@ -15,7 +15,7 @@ Index = tuple[int | str, ...]
 Slot = tuple[str, Index, bool]  # a symbol's plain name, its scripts, and whether it is an array
 
 
-class NotEvaluable(ValueError):  # noqa: N818
+class NotEvaluable(ValueError):
     """A tree that has no value that we can compute. The message names the construct."""
 
 
@@ -25,7 +25,7 @@ class TooCostly(NotEvaluable):
 
 
 def dims(value: Value) -> tuple[int, int]:
-    return value.shape[-2:] if type(value) is np.ndarray else (1, 1)  # type: ignore[return-value]
+    return value.shape[-2:] if type(value) is np.ndarray else (1, 1)
 
 
 def is_scalar(value: Value) -> bool:
@@ -60,7 +60,9 @@ def entry(value: Value, indices: Sequence[int]) -> Value:
     rows, columns = dims(value)
     if len(indices) == 1 and (rows == 1 or columns == 1):
         indices = (indices[0], 1) if columns == 1 else (1, indices[0])
-    if not all(1 <= index <= length for index, length in zip(indices, (rows, columns), strict=False)):
+    if not all(
+        1 <= index <= length for index, length in zip(indices, (rows, columns), strict=False)
+    ):
         raise NotEvaluable("an index is out of range")
     row = lifted(value)[..., indices[0] - 1 : indices[0], :]
     return tidy(row[..., indices[1] - 1 : indices[1]]) if len(indices) > 1 else transposed(row)

@@ -7,7 +7,7 @@ from derive.expression.tree import CALLS, RANGED, ZERO, Node, Op
 
 
 def substitute(tree: Node, values: Mapping[Node, Node]) -> Node:
-    """`tree` with each free symbol in `values` replaced; `x_i` follows the `x` that it is part of."""
+    """`tree` with each free symbol in `values` replaced; `x_i` follows the vector `x`."""
     return tree if all(old == new for old, new in values.items()) else _substitute(tree, values)
 
 

@@ -144,7 +144,7 @@ class Node:
 
     @property
     def key(self) -> Key:
-        """What the members of a symbol's family share: name, labels, and None or COUNTER for indices."""
+        """What a family of symbols shares: name, labels, and None or COUNTER for indices."""
         if self._key is None:
             self._key = (self.name, *map(_key_part, self.args))
         return self._key

@@ -46,7 +46,11 @@ def nest(items: list[Item]) -> list[Item]:
         if opener.text != r"\{" or not current or current[0].font != "environment":
             raise ParseError(f"the bracket {opener.text} is never closed")
         body = current[0]
-        current = [*outer, Item("cases", opener.start, body.end, body.font, body.items), *current[1:]]
+        current = [
+            *outer,
+            Item("cases", opener.start, body.end, body.font, body.items),
+            *current[1:],
+        ]
     return current
 
 

@@ -73,7 +73,13 @@ def _flatten(items: list[Item]) -> Iterator[Item]:
             if (text := sign.source()) in words.RELATIONS | words.IMPLICATIONS | _OPERATORS:
                 position += 2
                 core = sign.items[0] if sign.items else sign
-                yield Item(text, core.start, core.end, "" if text in _OPERATORS else "sign", closer=_note(note))
+                yield Item(
+                    text,
+                    core.start,
+                    core.end,
+                    "" if text in _OPERATORS else "sign",
+                    closer=_note(note),
+                )
                 continue
         following = items[position] if position < len(items) else None
         if item.text == r"\{" and following and _is_system(following) and depth == 0:
@@ -230,7 +236,9 @@ class _Builder:
                 self.begin(self.chains[-1].role, main=False)
         elif item.text in _PUNCTUATION and not _is_decimal_point(row, position):
             self.punctuate(item)
-        elif item.text == r"\forall" or (item.font == "text" and not self.is_operand(row, position)):
+        elif item.text == r"\forall" or (
+            item.font == "text" and not self.is_operand(row, position)
+        ):
             self.remark(item.text)
         elif item.text == ":" and not self.chains[-1].signs:
             self.begin("claim")
@@ -264,7 +272,9 @@ class _Builder:
             role = "condition"
         elif _WHERE.search(text):
             role = "where"
-        self.begin(role, main=self.main.is_empty or self.main.row != self.row and not self.main.signs)
+        self.begin(
+            role, main=self.main.is_empty or (self.main.row != self.row and not self.main.signs)
+        )
 
     def is_operand(self, row: list[Item], position: int) -> bool:
         """Whether a phrase stands for a quantity, as in `\\text{total cost} = a + b`."""
@@ -337,10 +347,13 @@ def _remark_end(row: list[Item], position: int, after_content: bool) -> int:
     inner = row[position + 1 : end]
     if not after_content:
         return end + 1 if inner and all(item.font == "text" for item in inner) else 0
-    set_off = position > 0 and row[position - 1].text in _BLANK and row[0].text != "" and any(
-        item.text not in _BLANK for item in row[:position]
+    set_off = (
+        position > 0
+        and row[position - 1].text in _BLANK
+        and row[0].text != ""
+        and any(item.text not in _BLANK for item in row[:position])
     )
-    if not set_off or _content(row[end + 1 : end + 3]) and row[end + 1].text not in _PUNCTUATION:
+    if not set_off or (_content(row[end + 1 : end + 3]) and row[end + 1].text not in _PUNCTUATION):
         return 0
     previous = _content(row[:position])[-1]
     return 0 if previous.text in _OPERATORS or is_relation(previous) else end + 1

@@ -275,7 +275,12 @@ def _words_in(run: list[Item]) -> list[Item]:
     if run[0].font not in ("", "bold"):
         return run
     for word in words.BARE_WORDS:
-        if text == word or (len(word) > 2 and text.startswith(word) and len(text) == len(word) + 1 and text[-1] in "xyzABXY"):
+        if text == word or (
+            len(word) > 2
+            and text.startswith(word)
+            and len(text) == len(word) + 1
+            and text[-1] in "xyzABXY"
+        ):
             head = Item(word, run[0].start, run[len(word) - 1].end, "word", spaced=run[0].spaced)
             return [head, *run[len(word) :]]
     if text in words.CONNECTIVES and len(text) > 2:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import dropwhile
 from typing import TYPE_CHECKING
 
 from derive.expression import names
 from derive.expression.tree import ABSENT, Node, Op, divide, hull, number, power, symbol
-from derive.tex import operators
+from derive.tex import calculus, operators
 from derive.tex import vocabulary as words
 from derive.tex.brackets import split
 from derive.tex.items import Item, ParseError
@@ -50,7 +51,7 @@ def name_of(item: Item) -> str:
         return names.bold(item.text)
     if item.font in ("word", "text") and len(item.text) > 1:
         kept = "".join(c for c in item.text if c.isalnum() or c in " -")
-        return (r"\mathrm{%s}" if item.font == "word" else r"\text{%s}") % kept
+        return rf"\mathrm{{{kept}}}" if item.font == "word" else rf"\text{{{kept}}}"
     return _STYLES.get(item.font, "%s") % item.text
 
 
@@ -68,7 +69,7 @@ def _number(parser: Parser, first: Item) -> Node:
     if len(digits) > MAX_DIGITS:
         raise ParseError(f"a number has more than {MAX_DIGITS} digits")
     if digits in ("0", "1") and (first.font in ("bold", "bb") or parser.peek().text == "_"):
-        return symbol(r"\mathbb{%s}" % digits)  # a vector of ones or zeros, or an indicator
+        return symbol(rf"\mathbb{{{digits}}}")  # a vector of ones or zeros, or an indicator
     if parser.skip(r"\%"):
         return Node(Op.DIV, (number(digits), number(100)))
     return number(digits)
@@ -85,7 +86,7 @@ def _accented(accent: str, base: Node) -> Node:
 def _command(parser: Parser, item: Item) -> Node:
     match item.text:
         case r"\frac":
-            if (derivative := operators.derivative(parser)) is not None:
+            if (derivative := calculus.derivative(parser)) is not None:
                 return derivative
             return divide(parser.argument(), parser.argument())
         case r"\binom":
@@ -178,9 +179,8 @@ def _matrix(parser: Parser, item: Item) -> Node:
 
 def _cases(parser: Parser, item: Item) -> Node:
     parts: list[Node] = []
-    for row in _rows(item):
-        while row[0].text == "&":
-            row = row[1:]
+    for cells in _rows(item):
+        row = list(dropwhile(lambda cell: cell.text == "&", cells))
         cut = next(
             (n for n, i in enumerate(row) if n and (i.text in ("&", r"\quad") or i.font == "text")),
             None,
@@ -196,7 +196,9 @@ def _cases(parser: Parser, item: Item) -> Node:
 def _case_condition(parser: Parser, items: list[Item]) -> Node:
     if any(item.text.lower().startswith(_OTHERWISE) for item in items):
         return ABSENT
-    items = [i for i in items if i.font != "text" or i.text not in ("if", "for", "when", "若", "当")]
+    items = [
+        i for i in items if i.font != "text" or i.text not in ("if", "for", "when", "若", "当")
+    ]
     found = parser.over(_trimmed(items)).arguments()
     if not found or any(part.op not in (Op.RELATION, Op.LOGIC) for part in found):
         raise ParseError("the condition of a case is not a relation")

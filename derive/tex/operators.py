@@ -13,7 +13,6 @@ from derive.expression.tree import (
     Op,
     add,
     function,
-    integer_value,
     multiply,
     number,
     power,
@@ -21,14 +20,14 @@ from derive.expression.tree import (
 )
 from derive.tex import vocabulary as words
 from derive.tex.brackets import nest, split
+from derive.tex.calculus import INTEGRALS, integral, nabla, starts_differential
 from derive.tex.items import Item, ParseError
-from derive.tex.scripts import limits, postfix
+from derive.tex.scripts import postfix
 
 if TYPE_CHECKING:
     from derive.tex.parser import Parser
 
 _RANGED = {r"\sum": Op.SUM, r"\prod": Op.PRODUCT}
-_INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
 _STACKED = frozenset({r"\underset", r"\overset", r"\stackrel"})
 _BRACKETS = ("(", "[", r"\{")
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "arctanh"}
@@ -37,7 +36,7 @@ _INVERSES |= {"logit": "sigmoid", "exp": "log", "log": "exp"}
 
 def starts_operator(parser: Parser) -> bool:
     item = parser.peek()
-    if item.text in _RANGED or item.text in _INTEGRALS or item.text in (r"\nabla", r"\partial"):
+    if item.text in _RANGED or item.text in INTEGRALS or item.text in (r"\nabla", r"\partial"):
         return True
     named = item.font == "word" and (item.text in words.FUNCTIONS or item.text in words.EXTREMA)
     return named or _moment_name(parser) is not None
@@ -50,10 +49,10 @@ def operator(parser: Parser) -> Node | None:
         return None
     if item.text in _RANGED:
         return _ranged(parser, _RANGED[parser.take().text])
-    if item.text in _INTEGRALS:
-        return _integral(parser, _INTEGRALS[parser.take().text])
+    if item.text in INTEGRALS:
+        return integral(parser, INTEGRALS[parser.take().text])
     if item.text in (r"\nabla", r"\partial"):
-        return _nabla(parser)
+        return nabla(parser)
     if item.text in _STACKED:
         return _annotated(parser)
     if item.font == "upright" and starts_differential(parser):
@@ -108,9 +107,13 @@ def _function(parser: Parser) -> Node:
         parser.peek().text == "^" and name == "log" and parser.choices.usual("power of a logarithm")
     ):
         inner = postfix(parser, inner, start)
-    elif name == "log" and not (parser.at_factor_end() or starts_operator(parser)):
-        if not parser.peek().spaced and not parser.choices.usual("function reach"):
-            inner = multiply(inner, *parser.juxtaposed(plain=True))
+    elif (
+        name == "log"
+        and not (parser.at_factor_end() or starts_operator(parser))
+        and not parser.peek().spaced
+        and not parser.choices.usual("function reach")
+    ):
+        inner = multiply(inner, *parser.juxtaposed(plain=True))
     args = inner.args if inner.op is Op.TUPLE else (inner,)
     tree = function("log" if name == "lg" else name, *args)
     if base or name == "lg":
@@ -223,7 +226,9 @@ def _body(parser: Parser, *variables: Node) -> Node:
 def _ranged(parser: Parser, op: Op) -> Node:
     lower, upper = parser.scripts()
     if lower and lower.items:
-        lower = Item("{", 0, 0, items=[Item(",", 0, 0) if i.text == "\\\\" else i for i in lower.items])
+        lower = Item(
+            "{", 0, 0, items=[Item(",", 0, 0) if i.text == "\\\\" else i for i in lower.items]
+        )
     if lower and upper:  # bold that spilled over from around the sum
         lower, upper = _unbolded(lower), _unbolded(upper)
     ranges = _ranges(parser.read(lower), parser.read(upper))
@@ -232,9 +237,14 @@ def _ranged(parser: Parser, op: Op) -> Node:
     if op is Op.PRODUCT and body.op is Op.MUL:
         factors = _factors(body)
         indices = {index for index, *_ in ranges}
-        count = max((n + 1 for n, f in enumerate(factors) if indices & f.free), default=len(factors))
+        count = max(
+            (n + 1 for n, f in enumerate(factors) if indices & f.free), default=len(factors)
+        )
         if count < len(factors) and parser.choices.usual("reach of a product"):
-            body, outside = Node(Op.MUL, tuple(factors[:count]), "times") if count > 1 else factors[0], factors[count:]
+            body, outside = (
+                Node(Op.MUL, tuple(factors[:count]), "times") if count > 1 else factors[0],
+                factors[count:],
+            )
     for index, low, high, condition in reversed(ranges):
         body = Node(op, (body, index, low, high, condition), span=body.span)
     return Node(Op.MUL, (body, *outside), "times") if outside else body
@@ -253,7 +263,9 @@ def _factors(product: Node) -> list[Node]:
         return [factor for part in product.args for factor in _factors(part)]
     groups: list[list[Node]] = []
     for factor in product.args:
-        is_bracket = factor.op is Op.TUPLE or (factor.op is Op.POW and factor.args[0].op is Op.TUPLE)
+        is_bracket = factor.op is Op.TUPLE or (
+            factor.op is Op.POW and factor.args[0].op is Op.TUPLE
+        )
         if groups and is_bracket and groups[-1][-1].op is Op.SYMBOL:
             groups[-1].append(factor)
         else:
@@ -299,127 +311,3 @@ def _bounded_ranges(links: tuple[Node, ...], high: Node) -> list[tuple[Node, Nod
         (link.args[1], first.args[0], last.args[1] or high, condition)
         for link, condition in zip(links[:-1], conditions, strict=True)
     ]
-
-
-def _is_d(item: Item) -> bool:
-    if item.is_brace and item.items and len(item.items) == 1:
-        return _is_d(item.items[0])
-    return item.text in ("d", r"\partial") and item.items is None and item.font != "bold"
-
-
-def starts_differential(parser: Parser, ahead: int = 0) -> bool:
-    item, following = parser.peek(ahead), parser.peek(ahead + 1)
-    if item.is_brace and item.items and len(item.items) > 1:
-        return starts_differential(parser.inside(item))
-    if not _is_d(item) or item.text == r"\partial":
-        return False
-    if following.text in ("(", "["):
-        return item.font == "upright" or item.spaced
-    return following.is_letter or following.text in words.ACCENTS or following.is_brace
-
-
-def _differential(parser: Parser) -> Node:
-    if parser.peek().is_brace and len(parser.peek().items or []) > 1:
-        return _differential(parser.inside(parser.take()))
-    parser.take()
-    return parser.factor()
-
-
-def _integral(parser: Parser, count: int) -> Node:
-    low, high = (parser.read(script) for script in parser.scripts())
-    inner = parser.inside(parser.peek()) if parser.peek().is_brace else None
-    if inner and any(starts_differential(inner, ahead) for ahead in range(1, len(inner.items))):
-        parser.items[parser.position : parser.position + 1] = inner.items
-    if starts_differential(parser):
-        variables, body = [_differential(parser)], ONE
-        if not parser.at_term_end() and parser.peek().text not in _INTEGRALS:
-            body = parser.term()
-    else:
-        remaining = range(len(parser.items) - parser.position)
-        ends = any(starts_differential(parser, ahead) for ahead in remaining)
-        parser.integrals += 1
-        body = parser.sum() if ends else parser.signed_term()
-        parser.integrals -= 1
-        variables = []
-        while starts_differential(parser) and (len(variables) < count or not parser.integrals):
-            variables.append(_differential(parser))
-    if not variables:
-        variable = ABSENT
-        if low.op is Op.SYMBOL and not high and low in body.free:
-            variable, low = low, ABSENT
-        variables = [variable]
-    if low.op is Op.RELATION and low.name in ("=", r"\in"):
-        variables = [v or low.args[0] for v in variables]
-        low = low.args[1]
-    for variable in variables:
-        body = Node(Op.INTEGRAL, (body, variable, low, high), span=body.span)
-    return body
-
-
-def evaluation_bar(parser: Parser, body: Node) -> Node:
-    start = body.span[0] if body.span else parser.peek().start
-    return limits(parser, body, *parser.scripts()).at(parser.span_from(start))
-
-
-def derivative(parser: Parser) -> Node | None:
-    r"""After `\frac`: a derivative in Leibniz's notation, if that is what follows."""
-    top, bottom = parser.inside(parser.peek()), parser.inside(parser.peek(1))
-    if top.peek().text == r"\partial" and bottom.items and not _is_d(bottom.peek()) and top.peek(1).text != "^":
-        bottom.items.insert(0, top.peek())  # the second \partial was left out
-    if not (_is_d(top.peek()) and _is_d(bottom.peek())) or len(bottom.items) < 2:
-        return None
-    if bottom.peek(1).text in ("+", "-", "_"):
-        return None
-    parser.position += 2
-    top.take()
-    order = integer_value(top.read(top.scripts()[1]) or ONE)
-    variables: list[Node] = []
-    while not bottom.done:
-        if not _is_d(bottom.take()):
-            raise ParseError("the variable of a derivative is not understood")
-        bottom.scripts()
-        variables.append(multiply(*bottom.tight_factors()))
-    if order is None or order > 4:
-        raise ParseError("derivatives of an order above 4, or of a general one, are not read")
-    if order > len(variables) and variables[-1].op is Op.POW:
-        variables[-1:] = [variables[-1].args[0]] * (order - len(variables) + 1)
-    if order != len(variables):
-        raise ParseError("the order of a derivative does not match its variables")
-    body = _differentiated(parser, variables[0]) if top.done else top.sum()
-    if not top.done:
-        raise ParseError("the numerator of a derivative is not understood")
-    for variable in variables:
-        body = Node(Op.DERIVATIVE, (body, variable), span=body.span)
-    return body
-
-
-def _differentiated(parser: Parser, variable: Node) -> Node:
-    mark = parser.position
-    if parser.peek().text not in ("+", "-") and not starts_operator(parser):
-        first = parser.tight_factors()
-        if not parser.at_term_end() and not parser.choices.usual("derivative of one factor"):
-            return multiply(*first)
-        parser.position = mark
-    body = parser.signed_term()
-    if parser.peek().text in ("+", "-") and variable and not parser.choices.usual("derivative reach"):
-        terms = [body]
-        while parser.peek().text in ("+", "-"):
-            terms.append(parser.signed_term())
-        return add(*terms)
-    return body
-
-
-def _nabla(parser: Parser) -> Node:
-    is_partial = parser.take().text == r"\partial"
-    lower, upper = parser.scripts()
-    variable = parser.read(lower)
-    if is_partial and not variable:
-        raise ParseError(r"\partial has no variable")
-    if upper and upper.source() not in ("2", "T", r"\top"):
-        raise ParseError(r"the superscript of \nabla is not understood")
-    if variable or starts_operator(parser):
-        body = _differentiated(parser, variable)
-    else:
-        body = multiply(*parser.tight_factors())
-    tree = Node(Op.DERIVATIVE, (body, variable))
-    return Node(Op.DERIVATIVE, (tree, variable)) if upper and upper.source() == "2" else tree

@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from derive.expression.tree import ABSENT, Node, Op, Span, add, hull, multiply, relation
 from derive.tex import vocabulary as words
 from derive.tex.brackets import closes, nest, opens
+from derive.tex.calculus import evaluation_bar, starts_differential
 from derive.tex.items import Item, ParseError, read_items
 from derive.tex.operands import operand
-from derive.tex.operators import evaluation_bar, starts_differential, starts_operator
+from derive.tex.operators import starts_operator
 from derive.tex.scripts import postfix
 from derive.tex.tokens import tokenize
 
@@ -92,7 +93,11 @@ def _without_braces(items: list[Item], choices: Choices) -> list[Item]:
 
 def _is_sum(items: list[Item]) -> bool:
     """Whether a brace holds several terms, so that a sign or a factor before it takes them all."""
-    return items[0].text not in ("+", "-") and any(i.text in ("+", "-") for i in nest(items)) if items else False
+    return (
+        items[0].text not in ("+", "-") and any(i.text in ("+", "-") for i in nest(items))
+        if items
+        else False
+    )
 
 
 class Parser:
@@ -100,7 +105,10 @@ class Parser:
         items = [
             item
             for place, item in enumerate(items)
-            if item.text not in _LAYOUT and (item.items != [] or not place or items[place - 1].text in "^_" or not item.is_brace)
+            if item.text not in _LAYOUT
+            and (
+                item.items != [] or not place or items[place - 1].text in "^_" or not item.is_brace
+            )
         ]
         if any(item.text in _BRACES for item in items):
             items = _without_braces(items, choices)
@@ -168,7 +176,11 @@ class Parser:
             return self.inside(self.items[0]).arguments()
         found: list[Node] = []
         while not self.done:
-            if self.peek().text in (r"\cdot", r"\bullet") and self.peek(1).text in ("", ",", *_BARS):
+            if self.peek().text in (r"\cdot", r"\bullet") and self.peek(1).text in (
+                "",
+                ",",
+                *_BARS,
+            ):
                 raise ParseError("a dot stands for an argument")
             found.append(self.condition())
             if self.done or self.skip(",") or (self.skip(".") and self.done):
@@ -235,12 +247,14 @@ class Parser:
             text = self.peek().text
             if text in _TIMES:
                 self.take()
-                if self.done or self.at_term_end() and self.peek().text != "-":
+                if self.done or (self.at_term_end() and self.peek().text != "-"):
                     raise ParseError(f"{text} has nothing after it")
                 dotted = text == r"\cdot" and len(factors) == 1
                 following = [self.signed_term()] if self.peek().text == "-" else self.juxtaposed()
                 factors = [multiply(*factors), multiply(*following)]
-                factors = [Node(Op.MUL, tuple(factors), "dot" if dotted else "times", hull(factors))]
+                factors = [
+                    Node(Op.MUL, tuple(factors), "dot" if dotted else "times", hull(factors))
+                ]
             elif text in ("/", r"\div"):
                 self.take()
                 parts = (multiply(*factors), self.denominator())
@@ -288,6 +302,9 @@ class Parser:
             factors.append(self.factor())
         return factors
 
+    def at_operator(self) -> bool:
+        return starts_operator(self)
+
     def at_factor_end(self) -> bool:
         text = self.peek().text
         if text in _TIMES or text in _ELEMENTWISE or text in ("/", r"\div"):
@@ -324,7 +341,9 @@ class Parser:
         opener = self.take()
         bar = opener.text
         if bar == "|" and self.peek().text == "|":
-            rest = "".join(i.text if i.text == "|" else " " for i in self.items[self.position + 1 :])
+            rest = "".join(
+                i.text if i.text == "|" else " " for i in self.items[self.position + 1 :]
+            )
             if rest.lstrip().startswith("||"):
                 bar = self.take().text * 2
         self.open_bars.append(bar)

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterable
 
 from derive.expression.tree import RANGED, Node, Op
+from derive.tex.vocabulary import split_words
 
 _CONSTANTS = {"pi": r"\pi", "e": "e", "inf": r"\infty"}
-_COMMANDS = frozenset("exp log sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan".split())
+_COMMANDS = frozenset(
+    split_words("exp log sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan")
+)
 _COMMANDS |= {"det", "max", "min"}
 _TEMPLATES = {
     "sqrt": r"\sqrt{%s}",
@@ -129,7 +132,11 @@ def _function(tree: Node) -> str:
         return _base(args[0]) + "!"
     if name == "multinomial":
         return rf"\binom{{{to_tex(args[0])}}}{{{arguments(args[1:])}}}"
-    head = "\\" + name if name in _COMMANDS else rf"\operatorname{{{'tr' if name == 'trace' else name}}}"
+    head = (
+        "\\" + name
+        if name in _COMMANDS
+        else rf"\operatorname{{{'tr' if name == 'trace' else name}}}"
+    )
     if name == "log":
         head, args = (rf"\log_{{{to_tex(args[1])}}}", args[:1]) if args[1:] else (r"\ln", args)
     return head + (_bracket(args[0]) if len(args) == 1 else f"({arguments(args)})")
@@ -238,8 +245,10 @@ _PRINTERS: dict[Op, Callable[[Node], str]] = {
     Op.POW: lambda t: f"{_base(t.args[0])}^{{{to_tex(t.args[1])}}}",
     Op.TRANSPOSE: lambda t: _base(t.args[0]) + r"^{\top}",
     Op.BARS: lambda t: rf"\left|{to_tex(t.args[0])}\right|",
-    Op.NORM: lambda t: rf"\left\|{to_tex(t.args[0])}\right\|"
-    + {"2": "", "inf": r"_\infty"}.get(t.name, f"_{t.name}"),
+    Op.NORM: lambda t: (
+        rf"\left\|{to_tex(t.args[0])}\right\|"
+        + {"2": "", "inf": r"_\infty"}.get(t.name, f"_{t.name}")
+    ),
     Op.FUNCTION: _function,
     Op.CALL: lambda t: f"{to_tex(t.args[0])}({arguments(t.args[1:])})",
     Op.SEPARATOR: lambda t: _SEPARATORS[t.name],

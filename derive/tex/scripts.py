@@ -42,7 +42,9 @@ def _primed(tree: Node) -> Node:
     return Node(Op.TRANSPOSE, (tree,), "'")
 
 
-def _scripted(parser: Parser, tree: Node, lower: Item | None, upper: Item | None, start: int) -> Node:
+def _scripted(
+    parser: Parser, tree: Node, lower: Item | None, upper: Item | None, start: int
+) -> Node:
     if lower and upper and tree.op is Op.TUPLE and _are_limits(tree, lower, upper):
         return limits(parser, tree, lower, upper)
     if lower:
@@ -66,11 +68,19 @@ def limits(parser: Parser, body: Node, lower: Item | None, upper: Item | None) -
         variable, low = low.args
     if high.op is Op.RELATION and high.name == "=":
         variable, high = high.args
-    return Node(Op.BETWEEN, (body, variable, low, high)) if high else Node(Op.AT, (body, variable, low))
+    return (
+        Node(Op.BETWEEN, (body, variable, low, high))
+        if high
+        else Node(Op.AT, (body, variable, low))
+    )
 
 
 def _subscripted(parser: Parser, tree: Node, lower: Item) -> Node:
-    if r"\times" in lower.source() and (tree.op is not Op.SYMBOL or names.is_bold(tree.name)) and "mathbb" not in tree.name:
+    if (
+        r"\times" in lower.source()
+        and (tree.op is not Op.SYMBOL or names.is_bold(tree.name))
+        and "mathbb" not in tree.name
+    ):
         return tree  # a reminder of the size
     if tree.op is Op.NORM:
         order = {r"\infty": "inf"}.get(lower.source(), lower.source())

@@ -1,6 +1,10 @@
 """The commands and words of mathematical TeX, by what they do."""
 
 
+def split_words(text: str) -> list[str]:
+    return text.split()
+
+
 def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
@@ -94,10 +98,14 @@ TRANSPARENT = _commands(
     " xcancel lefteqn substack ensuremath"
 )
 LAYOUTS = frozenset(
-    "align aligned alignat alignedat eqnarray equation split multline multlined gather gathered"
-    " flalign displaymath math subequations array subarray IEEEeqnarray dmath".split()
+    split_words(
+        "align aligned alignat alignedat eqnarray equation split multline multlined gather"
+        " gathered flalign displaymath math subequations array subarray IEEEeqnarray dmath"
+    )
 )
-MATRICES = frozenset("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array".split())
+MATRICES = frozenset(
+    split_words("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array")
+)
 
 EQUALS = frozenset({"=", ":=", "=:", r"\equiv"})
 ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
@@ -113,8 +121,11 @@ IMPLICATIONS = _commands("Rightarrow Leftrightarrow Leftarrow")
 
 FUNCTIONS = _aliases(
     {
-        **{name: name for name in "exp sqrt sin cos tan cot sec csc sinh cosh tanh".split()},
-        **{name: name for name in "erf erfc atan2 det diag rank logit softplus arcsinh".split()},
+        **{name: name for name in split_words("exp sqrt sin cos tan cot sec csc sinh cosh tanh")},
+        **{
+            name: name
+            for name in split_words("erf erfc atan2 det diag rank logit softplus arcsinh")
+        },
         "log": "log ln",
         "lg": "lg",
         "arcsin": "arcsin asin",
@@ -147,11 +158,15 @@ OPERATOR_COMMANDS = _commands(
 )
 # Words that authors type as bare letters, longest first so that `argmax` is not `arg`.
 BARE_WORDS = sorted(
-    "argmax argmin const exp log ln sin cos tan tanh det tr Tr diag Var var Cov cov Corr KL Pr max"
-    " min sgn sign erf Beta Gam Gamma Bin Bern Dir Poisson MSE RSS SSE ELBO".split(),
+    split_words(
+        "argmax argmin const exp log ln sin cos tan tanh det tr Tr diag Var var Cov cov Corr KL"
+        " Pr max min sgn sign erf Beta Gam Gamma Bin Bern Dir Poisson MSE RSS SSE ELBO"
+    ),
     key=lambda word: (-len(word), word),
 )
 CONNECTIVES = frozenset(
-    "for if where with and or when otherwise else then so thus hence since because as by let iff"
-    " given using i.e. s.t. s.t st all while provided but whereas".split()
+    split_words(
+        "for if where with and or when otherwise else then so thus hence since because as by"
+        " let iff given using i.e. s.t. s.t st all while provided but whereas"
+    )
 )

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-
 from derive.context.conventions import usual_meaning
 from derive.context.domains import family
 from derive.context.facts import isolate
+from derive.context.reading import quantities
 from derive.context.rules import head_of, nodes_by_head
 from derive.context.scope import Scope
 from derive.context.statements import Statement
-from derive.expression.tree import Node, Op, relation, symbol
 from derive.expression.substitution import fresh
+from derive.expression.tree import Node, Op, relation, symbol
 from derive.tex import vocabulary as words
 from derive.tex.printer import to_tex
 from derive.verdicts import evidence
 from derive.verdicts.comparison import Status
-from derive.verdicts.counterexample import refute
 from derive.verdicts.links import Attempt, Link
-from derive.verdicts.readings import Context, quantities
-from derive.verdicts.records import Counterexample, Curves, Repair, Verdict
-from derive.verdicts.repair import Fix, find_fixes
+from derive.verdicts.readings import Context
+from derive.verdicts.records import Verdict
 from derive.verdicts.rulings import Ruling
 from derive.verdicts.slips import look_for_slips
 
@@ -42,9 +39,16 @@ def _judge_link(scope: Scope, statement: Statement, place: int) -> Ruling:
         return _judge_laws(scope, statement, place)
     if sign.text not in _CLAIMING:
         return Ruling(Verdict.GIVEN, "it states a law, a range or a property")
-    if sign.text in (":=", "=:") or "!" in sign.note or "def" in sign.note or "triangle" in sign.note:
+    if (
+        sign.text in (":=", "=:")
+        or "!" in sign.note
+        or "def" in sign.note
+        or "triangle" in sign.note
+    ):
         return Ruling(Verdict.GIVEN, "it is marked as a definition or a condition")
-    defines = opens and bool(left) and isolate(left, right) is not None and not left.has(Op.DERIVATIVE)
+    defines = (
+        opens and bool(left) and isolate(left, right) is not None and not left.has(Op.DERIVATIVE)
+    )
     if error := sides[0].error or sides[1].error:
         return Ruling(Verdict.UNCHECKED, error)
     if Op.ELLIPSIS in (left.op, right.op):
@@ -74,12 +78,21 @@ def _judge_laws(scope: Scope, statement: Statement, place: int) -> Ruling:
 
 
 def _plainly_given(statement: Statement, sign: str, left: Node, right: Node) -> str:
-    if sign in words.ORDERS and (left.op in (Op.SYMBOL, Op.NUMBER) or right.op in (Op.SYMBOL, Op.NUMBER)):
+    if sign in words.ORDERS and (
+        left.op in (Op.SYMBOL, Op.NUMBER) or right.op in (Op.SYMBOL, Op.NUMBER)
+    ):
         return "it states a range" if left.free or right.free else ""
     if left.op is Op.SYMBOL and not right.free and not right.has(Op.INTEGRAL, Op.SUM):
-        is_aside = not statement.formula.display or statement.chain.role != "claim" or statement.rest
+        is_aside = (
+            not statement.formula.display or statement.chain.role != "claim" or statement.rest
+        )
         return "it gives a symbol a value" if is_aside else ""
-    if left.op is Op.SYMBOL and left in right.free and len(statement.signs) == 1 and not right.has(Op.MUL, Op.DIV):
+    if (
+        left.op is Op.SYMBOL
+        and left in right.free
+        and len(statement.signs) == 1
+        and not right.has(Op.MUL, Op.DIV)
+    ):
         return "it updates its left side"
     return ""
 
@@ -92,10 +105,14 @@ def _is_known(link: Link) -> bool:
     rules = link.context.rules_for(head_of(name))
     if any(rule.apply(name, link.context.site) is not name for rule in rules):
         return True
-    inverted = (rule for member in link.right.free for rule in link.context.rules_for(family(member))[:2])
+    inverted = (
+        rule for member in link.right.free for rule in link.context.rules_for(family(member))[:2]
+    )
     if name.op is Op.SYMBOL and any(name in rule.replacement.free for rule in inverted):
         return True
-    return name.op is Op.CALL and (usual_meaning(name) is not None or family(name) in quantities(link.right))
+    return name.op is Op.CALL and (
+        usual_meaning(name) is not None or family(name) in quantities(link.right)
+    )
 
 
 def _restated(link: Link) -> Statement | None:
@@ -105,7 +122,9 @@ def _restated(link: Link) -> Statement | None:
     source = None
     for head in nodes_by_head((link.left, link.right)):
         for rule in context.rules_for(head):
-            if rule.statement and (rule.stated or relation("=", rule.pattern, rule.replacement)) in (equation, mirrored):
+            if rule.statement and (
+                rule.stated or relation("=", rule.pattern, rule.replacement)
+            ) in (equation, mirrored):
                 context.excluded.add(rule)
                 source = rule.statement
     return source if len(context.statement.signs) == 1 and link.left.op is Op.SYMBOL else None
@@ -123,17 +142,25 @@ def _rule_on(link: Link, best: Attempt, place: int, *, defines: bool) -> Ruling:
         return Ruling(Verdict.DOUBTFUL, reason, best, hint=outcome.assumption)
     if defines or statement.signs[place].text == r"\equiv":
         return Ruling(Verdict.GIVEN, "it defines its left side", None, link)
-    opaque = next((n for side in (link.left, link.right) for n in side.walk() if n.op is Op.OPAQUE), None)
+    opaque = next(
+        (n for side in (link.left, link.right) for n in side.walk() if n.op is Op.OPAQUE), None
+    )
     if opaque is not None:
         return Ruling(Verdict.UNCHECKED, f"a part cannot be read: {opaque.name}", None, link)
     is_last = place == len(statement.signs) - 1
     if is_last and evidence.sets_to_zero(statement):
         return Ruling(Verdict.GIVEN, "it sets a derivative to zero")
     if best.misfit is not None:
-        return Ruling(Verdict.DOUBTFUL if not stands_alone else Verdict.UNCHECKED, outcome.reason, best, link)
+        return Ruling(
+            Verdict.DOUBTFUL if not stands_alone else Verdict.UNCHECKED, outcome.reason, best, link
+        )
     if outcome.status is Status.UNDECIDED:
         return Ruling(Verdict.UNCHECKED, outcome.reason, best, link)
-    if stands_alone and (best.reading.imbalance or evidence.is_supposed(statement) or not evidence.looks_like_identity(link.left, link.right)):
+    if stands_alone and (
+        best.reading.imbalance
+        or evidence.is_supposed(statement)
+        or not evidence.looks_like_identity(link.left, link.right)
+    ):
         return Ruling(Verdict.GIVEN, "it is a condition on its symbols", None, link)
     return Ruling(Verdict.DOUBTFUL, _doubt(best), best, link, hint=_wanted(best))
 
@@ -151,7 +178,7 @@ def _lonely(attempt: Attempt) -> list[Node]:
 def _doubt(attempt: Attempt) -> str:
     lonely = ", ".join(dict.fromkeys(map(to_tex, _lonely(attempt)[:4])))
     if lonely:
-        return f"it fails as read; only one side has {lonely}, and no definition that we found explains that"
+        return f"it fails as read; only one side has {lonely}, which no definition explains"
     return "it fails as read, but may lean on something that the text does not state"
 
 

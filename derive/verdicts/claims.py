@@ -24,7 +24,7 @@ class Form(Enum):
 
 @dataclass(frozen=True)
 class Claim:
-    """`interest` holds the choices of variables in which a ratio or a difference may be constant."""
+    """`interest` holds choices of variables in which a ratio or a difference may be constant."""
 
     form: Form
     left: Node
@@ -37,15 +37,26 @@ def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) 
     """`subject` is the first side of the chain, which may show what the variables are."""
     if sign in words.ORDERS:
         return Claim(Form.ORDER, *((left, right) if sign in ("<", r"\le") else (right, left)))
-    is_problem = left.op is right.op is Op.EXTREMUM and left.name != right.name and left.args[1] and right.args[1]
+    is_problem = (
+        left.op is right.op is Op.EXTREMUM
+        and left.name != right.name
+        and left.args[1]
+        and right.args[1]
+    )
     if is_problem or (_is_maximiser(left) and _is_maximiser(right)):
         return _maximisers(left, right)
     if antiderivative(left, right):
-        return Claim(Form.EQUAL, left.args[0], Node(Op.DERIVATIVE, (_without_constant(right, left), left.args[1])))
+        return Claim(
+            Form.EQUAL,
+            left.args[0],
+            Node(Op.DERIVATIVE, (_without_constant(right, left), left.args[1])),
+        )
     interest = _interest(subject or left)
     bare = _without_constant(left, right), _without_constant(right, left)
     if bare != (left, right):
-        is_factor = any(side.op is Op.MUL for side, b in zip((left, right), bare, strict=True) if side != b)
+        is_factor = any(
+            side.op is Op.MUL for side, b in zip((left, right), bare, strict=True) if side != b
+        )
         return Claim(Form.PROPORTIONAL if is_factor else Form.OFFSET, *bare, interest)
     if sign == r"\propto":
         return Claim(Form.PROPORTIONAL, left, right, interest)

@@ -28,7 +28,16 @@ RULE_TOLERANCE = 1e-6  # where quadrature or finite differences have their own e
 _CLOSE = 1e-5
 _POINTS, _PIECEWISE_POINTS, _ORDER_POINTS = 3, 14, 40
 _DIGITS = 40
-_STYLES = ((0, "plain"), (1, "plain"), (-1, "plain"), (0, "small"), (0, "wide"), (1, "wide"), (-1, "wide"), (0, "plain"))
+_STYLES = (
+    (0, "plain"),
+    (1, "plain"),
+    (-1, "plain"),
+    (0, "small"),
+    (0, "wide"),
+    (1, "wide"),
+    (-1, "wide"),
+    (0, "plain"),
+)
 
 
 class Status(Enum):
@@ -79,7 +88,13 @@ class Sample:
 class Trial:
     """A claim with its setting, and the equations that its models must satisfy."""
 
-    def __init__(self, claim: Claim, setting: Setting, constraints: Sequence[Node] = (), purse: Purse | None = None) -> None:
+    def __init__(
+        self,
+        claim: Claim,
+        setting: Setting,
+        constraints: Sequence[Node] = (),
+        purse: Purse | None = None,
+    ) -> None:
         self.purse = purse or Purse(math.inf)
         self.claim = claim
         self.setting = setting
@@ -99,13 +114,23 @@ class Trial:
             for n in nodes
         )
         modes = [Mode(), Mode(exact=True)] if ranges else [Mode()]
-        if len(self.setting.random) > 1 or any(n.op is Op.PROBABILITY and len(n.args) > 2 or n.op is Op.SEQUENCE for n in nodes) or (self.setting.random and Op.SUM in self.setting.ops):
+        if (
+            len(self.setting.random) > 1
+            or any(
+                (n.op is Op.PROBABILITY and len(n.args) > 2) or n.op is Op.SEQUENCE for n in nodes
+            )
+            or (self.setting.random and Op.SUM in self.setting.ops)
+        ):
             modes.append(Mode(exact=has_law, independent=True))
         return modes
 
     def _sums_over_counts(self, node: Node) -> bool:
         index = node.args[1]
-        return not node.args[3] and index.op is Op.SYMBOL and self.setting.domain(family(index)).kind == "integer"
+        return (
+            not node.args[3]
+            and index.op is Op.SYMBOL
+            and self.setting.domain(family(index)).kind == "integer"
+        )
 
     def run(self) -> Outcome:
         outcomes = []
@@ -120,7 +145,7 @@ class Trial:
         for outcome in outcomes:
             if outcome.status is Status.CONDITIONAL:
                 return outcome
-        # A failure under a finite measure shows little, so the exact integrals have the last word.
+        # A failure under a finite measure shows little, so exact integrals have the last word.
         return next((o for o in outcomes if o.mode.exact and not o.mode.independent), outcomes[0])
 
     def _with_independence(self, outcome: Outcome) -> Outcome:
@@ -159,12 +184,18 @@ class Trial:
         if held < min(wanted, 2 + wanted // 4):
             if negative_failure:
                 return Outcome(Status.FAILS, style=negative_failure, mode=mode)
-            return Outcome(Status.UNDECIDED, "no values were found at which both sides are defined", mode=mode)
+            return Outcome(
+                Status.UNDECIDED, "no values were found at which both sides are defined", mode=mode
+            )
         if negative_failure:
             assumption = ", ".join(f"{name} > 0" for name in self.reals)
             return Outcome(Status.CONDITIONAL, "", negative_failure, mode, assumption)
         if self._vanished and self._may_vanish_by_accident():
-            return Outcome(Status.UNDECIDED, "both sides are zero in every model, which shows nothing", mode=mode)
+            return Outcome(
+                Status.UNDECIDED,
+                "both sides are zero in every model, which shows nothing",
+                mode=mode,
+            )
         return Outcome(Status.HOLDS, mode=mode)
 
     @cached_property
@@ -182,7 +213,9 @@ class Trial:
                     return True
         if self.constraints:
             return ZERO not in sides
-        return ZERO not in sides and bool(self.setting.ops & {Op.INDICATOR, Op.CASES, Op.DERIVATIVE})
+        return ZERO not in sides and bool(
+            self.setting.ops & {Op.INDICATOR, Op.CASES, Op.DERIVATIVE}
+        )
 
     def styles(self, mode: Mode) -> Iterator[Style]:
         """Ways to draw a model that meets every stated condition."""
@@ -202,7 +235,10 @@ class Trial:
             style = adjusted
         if self.setting.predicates:
             evaluate = Evaluator(Model(self.setting, style))
-            if not all(evaluate.value(Node(Op.INDICATOR, (predicate,))) for predicate in self.setting.predicates):
+            if not all(
+                evaluate.value(Node(Op.INDICATOR, (predicate,)))
+                for predicate in self.setting.predicates
+            ):
                 return None
         return style
 
@@ -254,12 +290,16 @@ class Trial:
         finer = self.sample(style, replace(mode, level=mode.level + 1))
         if finer is None:
             return None
-        if finer.gap <= RULE_TOLERANCE or (finer.difference < 1e-7 and not (finer.left.any() and finer.right.any())):
+        if finer.gap <= RULE_TOLERANCE or (
+            finer.difference < 1e-7 and not (finer.left.any() and finer.right.any())
+        ):
             return True
         change = np.abs(finer.left - sample.left).max() + np.abs(finer.right - sample.right).max()
         return False if change < 0.05 * finer.difference and finer.gap > 1e-4 else None
 
-    def varied(self, style: Style, mode: Mode, families: frozenset[Family], salt: int = 1) -> Sample | None:
+    def varied(
+        self, style: Style, mode: Mode, families: frozenset[Family], salt: int = 1
+    ) -> Sample | None:
         return self.sample(replace(style, salts=dict.fromkeys(families, salt)), mode)
 
     def _constant_apart(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
@@ -268,7 +308,14 @@ class Trial:
 
         def stays(families: frozenset[Family]) -> bool | None:
             others = (self.varied(style, mode, families, salt) for salt in (1, 2, 3))
-            other = next((o for o in others if o and o.right.shape == sample.right.shape and np.any(o.right != sample.right)), None)
+            other = next(
+                (
+                    o
+                    for o in others
+                    if o and o.right.shape == sample.right.shape and np.any(o.right != sample.right)
+                ),
+                None,
+            )
             if other is None:
                 return None
             if is_ratio:
@@ -282,14 +329,20 @@ class Trial:
         for choice in self.claim.interest:
             if choice & present:
                 result = stays(choice)
-                # A likelihood is read in its conditions only if nothing was dropped from it in them.
+                # A likelihood is read in its conditions only if nothing in them was dropped.
                 if result or self.claim.is_stated or self._is_posterior():
                     return result
-        steady = {found for found in sorted(present) if self._varies(found) and stays(frozenset({found}))}
-        if self.claim.interest and not any(choice & steady for choice in self.claim.interest) and any(choice & present for choice in self.claim.interest):
+        steady = {
+            found for found in sorted(present) if self._varies(found) and stays(frozenset({found}))
+        }
+        if (
+            self.claim.interest
+            and not any(choice & steady for choice in self.claim.interest)
+            and any(choice & present for choice in self.claim.interest)
+        ):
             return False
-        parts = _parts(self.claim.right, Op.MUL if is_ratio else Op.ADD)
-        parts = [{family(member) for member in part.free} for part in parts]
+        terms = _parts(self.claim.right, Op.MUL if is_ratio else Op.ADD)
+        parts = [{family(member) for member in term.free} for term in terms]
         return bool(steady) and all(part & steady for part in parts if any(map(self._varies, part)))
 
     def _is_posterior(self) -> bool:
@@ -307,10 +360,14 @@ class Trial:
         samples = [sample, *filter(None, others)]
         if any(np.size(s.left) + np.size(s.right) != 2 for s in samples):
             raise NotEvaluable("an objective is not a scalar")
-        lefts, rights = (np.array([getattr(s, side).item() for s in samples]) for side in ("left", "right"))
+        lefts, rights = (
+            np.array([getattr(s, side).item() for s in samples]) for side in ("left", "right")
+        )
         if len(set(lefts)) < 2:
             return None if len(set(rights)) < 2 else False
-        left_signs, right_signs = (np.sign(np.round((v[:, None] - v) / np.abs(v).max(), 9)) for v in (lefts, rights))
+        left_signs, right_signs = (
+            np.sign(np.round((v[:, None] - v) / np.abs(v).max(), 9)) for v in (lefts, rights)
+        )
         return bool((left_signs == right_signs).all())
 
 
@@ -338,7 +395,10 @@ def _parts(tree: Node, op: Op) -> list[Node]:
 
 def _is_rounded(claim: Claim, sample: Sample) -> bool:
     """Whether one side is a decimal to which the other rounds, or is cut off."""
-    for side, own, other in ((claim.left, sample.left, sample.right), (claim.right, sample.right, sample.left)):
+    for side, own, other in (
+        (claim.left, sample.left, sample.right),
+        (claim.right, sample.right, sample.left),
+    ):
         literal = side.args[0] if side.op is Op.NEG else side
         if literal.op is Op.NUMBER and "." in literal.name and np.size(other) == 1:
             unit = 10.0 ** -len(literal.name.split(".")[1])

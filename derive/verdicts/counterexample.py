@@ -30,7 +30,9 @@ def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
     trial.purse.left = _WORK
     for mode in _modes(trial, failure):
         try:
-            if (style := _witness(trial, mode)) is not None and (sample := _settled(trial, style, mode)):
+            if (style := _witness(trial, mode)) is not None and (
+                sample := _settled(trial, style, mode)
+            ):
                 return _describe(trial, sample, style, mode), _curves(trial, sample)
         except NotEvaluable:
             continue
@@ -41,13 +43,17 @@ def _modes(trial: Trial, failure: Attempt) -> list[Mode]:
     if failure.outcome.status is Status.FAILS:
         return [failure.outcome.mode]
     # Where the integrals cannot be done, their integrands may still be seen to differ.
-    is_series = any(n.op is Op.SUM and n.args[3] == INFINITY for t in trial.setting.trees for n in t.walk())
+    is_series = any(
+        n.op is Op.SUM and n.args[3] == INFINITY for t in trial.setting.trees for n in t.walk()
+    )
     return [] if is_series else trial.modes[:1]
 
 
 def _witness(trial: Trial, mode: Mode) -> Style | None:
     failing = []
-    for style, _ in zip(trial.styles(mode), range(16 if trial.setting.is_piecewise else 8), strict=False):
+    for style, _ in zip(
+        trial.styles(mode), range(16 if trial.setting.is_piecewise else 8), strict=False
+    ):
         if trial.holds_at(style, mode) is False:
             failing.append(style)
             if len(failing) == 2:
@@ -79,7 +85,10 @@ def _settled(trial: Trial, style: Style, mode: Mode) -> Sample | None:
 def show(value: Value) -> str:
     array = np.asarray(value, dtype=float)
     if array.size > 1:
-        rows = [", ".join(map(show, row)) for row in (array.reshape(1, -1) if 1 in array.shape else array)]
+        rows = [
+            ", ".join(map(show, row))
+            for row in (array.reshape(1, -1) if 1 in array.shape else array)
+        ]
         return "(" + "; ".join(rows) + ")"
     single = array.item()
     fraction = Fraction(single).limit_denominator(1000)
@@ -98,7 +107,11 @@ def _name(slot: Slot, symbol: Node) -> str:
 
 
 def _values(evaluate: Evaluator) -> dict[str, str]:
-    named = {_name(slot, symbol): evaluate.drawn[slot] for slot, symbol in evaluate.symbols.items() if slot in evaluate.drawn}
+    named = {
+        _name(slot, symbol): evaluate.drawn[slot]
+        for slot, symbol in evaluate.symbols.items()
+        if slot in evaluate.drawn
+    }
     return {name: show(named[name]) for name in sorted(named)}
 
 
@@ -108,33 +121,53 @@ def _describe(trial: Trial, sample: Sample, style: Style, mode: Mode) -> Counter
         return Counterexample(values, left, right)
     # A ratio, a difference or a ranking needs a second point to be seen to change.
     present = {family(member) for member in trial.claim.right.free}
-    moving = next((choice for choice in trial.claim.interest if choice & present), frozenset(present))
+    moving = next(
+        (choice for choice in trial.claim.interest if choice & present), frozenset(present)
+    )
     for salt in range(1, 6):
         other = trial.varied(style, mode, moving, salt)
         if other is not None and np.any(other.right != sample.right):
             later = _values(other.evaluator)
-            values = {k: v if later.get(k, v) == v else f"{v}, then {later[k]}" for k, v in values.items()}
-            return Counterexample(values, f"{left}, then {show(other.left)}", f"{right}, then {show(other.right)}")
+            values = {
+                k: v if later.get(k, v) == v else f"{v}, then {later[k]}" for k, v in values.items()
+            }
+            return Counterexample(
+                values, f"{left}, then {show(other.left)}", f"{right}, then {show(other.right)}"
+            )
     return Counterexample(values, left, right)
 
 
 def _curves(trial: Trial, sample: Sample) -> Curves | None:
     """Both sides of a scalar equation as one real symbol moves, the others staying put."""
     first = sample.evaluator
-    if trial.claim.form is not Form.EQUAL or sample.left.size > 1 or first.approximate or trial.constraints:
+    if (
+        trial.claim.form is not Form.EQUAL
+        or sample.left.size > 1
+        or first.approximate
+        or trial.constraints
+    ):
         return None
-    movable = [(slot, s) for slot, s in first.symbols.items() if isinstance(first.drawn.get(slot), float)]
+    movable = [
+        (slot, s) for slot, s in first.symbols.items() if isinstance(first.drawn.get(slot), float)
+    ]
     movable = [(slot, s) for slot, s in movable if trial.setting.domain(family(s)).kind == "real"]
     if not movable:
         return None
     slot, symbol = movable[0]
     domain, centre = trial.setting.domain(family(symbol)), float(first.drawn[slot])
-    points = np.linspace(max(centre - 2, domain.low), min(centre + 2, domain.high), _PLOT_POINTS + 2)[1:-1]
+    points = np.linspace(
+        max(centre - 2, domain.low), min(centre + 2, domain.high), _PLOT_POINTS + 2
+    )[1:-1]
     evaluate = Evaluator(Model(trial.setting, replace(first.model.style)), mode=first.mode)
     try:
         with evaluate.binding({slot: points.reshape(-1, 1, 1)}, len(points)):
-            sides = [evaluate.value(side) + np.zeros((len(points), 1, 1)) for side in (trial.claim.left, trial.claim.right)]
+            sides = [
+                evaluate.value(side) + np.zeros((len(points), 1, 1))
+                for side in (trial.claim.left, trial.claim.right)
+            ]
     except NotEvaluable:
         return None
-    left, right = (tuple(float(v) if np.isfinite(v) else None for v in side.ravel()) for side in sides)
+    left, right = (
+        tuple(float(v) if np.isfinite(v) else None for v in side.ravel()) for side in sides
+    )
     return Curves(_name(slot, symbol), tuple(points.tolist()), left, right)

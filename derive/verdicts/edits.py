@@ -68,7 +68,9 @@ def edits_of(tree: Node, other: Node, symbols: Sequence[Node]) -> list[Edit]:
         found += _around(node, parent)
         if parent and parent.op in (Op.ADD, Op.NEG) and node.op is not Op.NEG:
             missing = (s for s in symbols[:3] if s not in tree.free and s.name not in _COUNTING)
-            found += (Edit(node, multiply(s, node), "a missing factor", 8, telling=False) for s in missing)
+            found += (
+                Edit(node, multiply(s, node), "a missing factor", 8, telling=False) for s in missing
+            )
         if not is_copy:
             found += _within(node, bound, symbols)
     if tree.op is not Op.NEG:
@@ -80,7 +82,11 @@ def edits_of(tree: Node, other: Node, symbols: Sequence[Node]) -> list[Edit]:
 def _places(
     node: Node, parent: Node | None, bound: tuple[Node, ...]
 ) -> Iterator[tuple[Node, Node | None, tuple[Node, ...]]]:
-    if not node or node.op in (Op.LABEL, Op.SEPARATOR, Op.OPAQUE) or INFINITY in (node, *node.args[:1]):
+    if (
+        not node
+        or node.op in (Op.LABEL, Op.SEPARATOR, Op.OPAQUE)
+        or INFINITY in (node, *node.args[:1])
+    ):
         return
     yield node, parent, bound
     if node.op in (Op.SYMBOL, Op.SPECIAL, Op.INDICATOR):
@@ -91,7 +97,11 @@ def _places(
     inner = (*bound, *node.bound)
     for place, arg in enumerate(node.args):
         is_variable = place == 1 and (node.bound or node.op is Op.DERIVATIVE)
-        if not (is_variable or (node.op is Op.PROBABILITY and arg.op is Op.RELATION) or (place == 0 and (node.op in CALLS or node.op is Op.MOMENT))):
+        if not (
+            is_variable
+            or (node.op is Op.PROBABILITY and arg.op is Op.RELATION)
+            or (place == 0 and (node.op in CALLS or node.op is Op.MOMENT))
+        ):
             yield from _places(arg, node, inner)
 
 
@@ -102,13 +112,22 @@ def _around(node: Node, parent: Node | None) -> Iterator[Edit]:
         yield Edit(node, node.args[0], "a sign", 0)
     elif place is Op.ADD or (place in (Op.FUNCTION, Op.POW) and node.op in (Op.MUL, Op.DIV)):
         yield Edit(node, negate(node), "a sign", 0 if place is Op.ADD else 2)
-    if (place is Op.PROBABILITY and node.op is Op.SYMBOL) or (place in RANGED and parent and node is not parent.args[0]):
+    if (place is Op.PROBABILITY and node.op is Op.SYMBOL) or (
+        place in RANGED and parent and node is not parent.args[0]
+    ):
         return
     is_base = parent is not None and place is Op.POW and node is parent.args[0]
-    if node.op in _VALUED or (node.op in (Op.MUL, Op.DIV, Op.NUMBER) and place in (Op.MUL, Op.ADD, Op.DIV)):
-        if not is_base and node != ONE and not (place is Op.DERIVATIVE and node.op is Op.SYMBOL):
-            yield Edit(node, power(node, TWO), "a missing square", 3)
-            yield Edit(node, power(node, MINUS_ONE), "a missing inverse", 3)
+    if (
+        (
+            node.op in _VALUED
+            or (node.op in (Op.MUL, Op.DIV, Op.NUMBER) and place in (Op.MUL, Op.ADD, Op.DIV))
+        )
+        and not is_base
+        and node != ONE
+        and not (place is Op.DERIVATIVE and node.op is Op.SYMBOL)
+    ):
+        yield Edit(node, power(node, TWO), "a missing square", 3)
+        yield Edit(node, power(node, MINUS_ONE), "a missing inverse", 3)
     if place in (Op.ADD, Op.NEG, None) and node.op is not Op.NEG:
         yield Edit(node, multiply(TWO, node), "a missing factor", 4)
         yield Edit(node, divide(node, TWO), "a missing factor", 4)
@@ -123,7 +142,9 @@ def _within(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
         case Op.NUMBER if (value := integer_value(node)) is not None:
             for new in dict.fromkeys((value - 1, value + 1, 2 * value, value // 2)):
                 if new != value and (new > 0 or value == 1):
-                    yield Edit(node, number(new), "a number", 1 if new else 5, telling=bool(new and value))
+                    yield Edit(
+                        node, number(new), "a number", 1 if new else 5, telling=bool(new and value)
+                    )
         case Op.POW:
             yield Edit(node, node.args[0], "an exponent", 2)
             if integer_value(node.args[1]) is None:
@@ -143,7 +164,11 @@ def _within(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
             for amount in (1, -1):
                 yield Edit(node.args[0], shift(node.args[0], amount), "an argument off by one", 4)
         case Op.CALL:
-            yield from (Edit(node.args[0], f, SYMBOL, 7, telling=False) for f in symbols if f.name in "fgh" and f != node.args[0])
+            yield from (
+                Edit(node.args[0], f, SYMBOL, 7, telling=False)
+                for f in symbols
+                if f.name in "fgh" and f != node.args[0]
+            )
         case Op.SYMBOL:
             yield from _symbol(node, bound, symbols)
 
@@ -158,7 +183,9 @@ def _ranged(node: Node) -> Iterator[Edit]:
     for end in (low, high):
         if end and end != INFINITY:
             for amount in (-1, 1, -2, 2)[: 4 if end.op is Op.ADD else 2]:
-                yield Edit(end, shift(end, amount), "the range of a sum", 5, telling=abs(amount) == 2)
+                yield Edit(
+                    end, shift(end, amount), "the range of a sum", 5, telling=abs(amount) == 2
+                )
 
 
 def _parts(node: Node) -> Iterator[Edit]:
@@ -166,7 +193,13 @@ def _parts(node: Node) -> Iterator[Edit]:
     for place, part in enumerate(node.args):
         rest = (*node.args[:place], *node.args[place + 1 :])
         what = "an extra term" if node.op is Op.ADD else "an extra factor"
-        yield Edit(node, join(*rest), what, 4 if not part.free else 8, telling=not part.free and not part.has(Op.CALL))
+        yield Edit(
+            node,
+            join(*rest),
+            what,
+            4 if not part.free else 8,
+            telling=not part.free and not part.has(Op.CALL),
+        )
         if node.op is Op.MUL and part.op is Op.ADD:
             yield from _misplaced_brackets(node, place)
         if node.op is Op.MUL and place:
@@ -196,7 +229,11 @@ def _symbol(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
                 scripts = (*node.args[:place], index, *node.args[place + 1 :])
                 yield Edit(node, node.with_args(scripts), INDEX, 5, telling=False)
     for other in symbols:
-        if other != node and other.name not in "fgh" and (other.name not in INDEX_LETTERS or node.name in INDEX_LETTERS):
+        if (
+            other != node
+            and other.name not in "fgh"
+            and (other.name not in INDEX_LETTERS or node.name in INDEX_LETTERS)
+        ):
             yield _swap(node, other, bound)
 
 

@@ -21,12 +21,21 @@ from derive.verdicts.links import Link
 from derive.verdicts.repair import Fix
 
 _SUPPOSES = re.compile(
-    r"\b(if|iff|when(ever)?|suppose|assum\w+|solv\w+|set(ting)?|let|requir\w+|satisf\w+|such that|subject to|condition"
+    r"\b(if|iff|when(ever)?|suppose|assum\w+|solv\w+|set(ting)?|let|requir\w+"
+    r"|satisf\w+|such that|subject to|condition"
     r"|constraint|equat(e|ing)|whether|unless|defin\w+|update|not|false|wrong|mistake|incorrect\w*|hypothesis)\b"
     r"|若|如果|假设|令|满足|当|定义|约束|если|пусть",
     re.IGNORECASE,
 )
-_CONTEXTUAL = (Op.MOMENT, Op.PROBABILITY, Op.CALL, Op.INDICATOR, Op.OPAQUE, Op.DERIVATIVE, Op.EXTREMUM)
+_CONTEXTUAL = (
+    Op.MOMENT,
+    Op.PROBABILITY,
+    Op.CALL,
+    Op.INDICATOR,
+    Op.OPAQUE,
+    Op.DERIVATIVE,
+    Op.EXTREMUM,
+)
 _UNSURE = (Op.OPAQUE, Op.EXTREMUM, Op.LOGIC, Op.RELATION)
 _SENTENCE_END = re.compile(r"[.。!?]\s|\n\n")
 
@@ -69,9 +78,18 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
         return False
     if sets_to_zero(statement) and (whole or edit.what != "a sign"):
         return False
-    if not link.right.free and place == len(statement.signs) - 1 and link.left.free and reading.imbalance:
+    if (
+        not link.right.free
+        and place == len(statement.signs) - 1
+        and link.left.free
+        and reading.imbalance
+    ):
         return False
-    if not (edit.telling or _is_mistyped(link, fix) or (edit.what == "a missing term" and is_closed(link))):
+    if not (
+        edit.telling
+        or _is_mistyped(link, fix)
+        or (edit.what == "a missing term" and is_closed(link))
+    ):
         return False
     if len(reading.rules) > 6 or reading.left.has(Op.OPAQUE) != reading.right.has(Op.OPAQUE):
         return False
@@ -83,9 +101,12 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
         return True
     if reading.follows is not None:
         return link.left.size + link.right.size >= 6
-    if (whole or link.right.size < 8) and any(rule.statement for rule in reading.rules):
-        if link.left.op is not Op.MOMENT or whole:
-            return False  # the text may have turned a quantity round, or moved on to another case
+    if (
+        (whole or link.right.size < 8)
+        and any(rule.statement for rule in reading.rules)
+        and (link.left.op is not Op.MOMENT or whole)
+    ):
+        return False  # the text may have turned a quantity round, or moved on to another case
     if any(rule.use is Use.VALUE for rule in reading.rules):
         return False
     if isolate(link.left, link.right) is not None:
@@ -99,7 +120,10 @@ def _is_guess(rule: Rule, statement: Statement) -> bool:
     """Whether a rule may belong to another case, or rests on custom alone."""
     if rule.statement is None:
         return rule.pattern.op is Op.SYMBOL and "bar" not in rule.pattern.name
-    is_far = rule.statement.section != statement.section and statement.number - rule.statement.number > 25
+    is_far = (
+        rule.statement.section != statement.section
+        and statement.number - rule.statement.number > 25
+    )
     return is_far or (rule.use is Use.VALUE and not statement.formula.display)
 
 
@@ -109,7 +133,11 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
     if fix.edit.what not in (SYMBOL, INDEX):
         return False
     own, other = (link.right, link.left) if fix.side else (link.left, link.right)
-    if min(own.size, other.size) < 5 or fix.failure.reading.follows or any(s.has(*_UNSURE) for s in (own, other)):
+    if (
+        min(own.size, other.size) < 5
+        or fix.failure.reading.follows
+        or any(s.has(*_UNSURE) for s in (own, other))
+    ):
         return False
     bound = {variable for side in (own, other) for node in side.walk() for variable in node.bound}
     if (old.free - new.free) & (own.free - other.free) & bound:
@@ -117,7 +145,11 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
     if letter(old.name).lower() == letter(new.name).lower() and old.name != new.name:
         return False  # x and its mean, or a parameter and its estimate
     is_near = old.name == new.name or (bool(old.args) and old.args == new.args)
-    if is_near and not link.context.rules_for(family(old)) and link.context.scope.mentions[old.key] <= 2:
+    if (
+        is_near
+        and not link.context.rules_for(family(old))
+        and link.context.scope.mentions[old.key] <= 2
+    ):
         return True  # a letter off, in a symbol that the document has nowhere else
     if old.name == new.name:
         return False  # two members of a family, which may well be equal
@@ -132,7 +164,11 @@ def is_closed(link: Link) -> bool:
     base = link.attempts[0]
     if base.reading.imbalance or base.outcome.status is not Status.FAILS or base.trial is None:
         return False
-    if len(link.attempts) > 1 or not link.left.free or any(map(any, base.trial.setting.shapes.symbols.values())):
+    if (
+        len(link.attempts) > 1
+        or not link.left.free
+        or any(map(any, base.trial.setting.shapes.symbols.values()))
+    ):
         return False
     if any(letter(s.name) != plain(s.name) or s.args for s in link.left.free):
         return False  # a bar, a hat or an index has a meaning, even if the text leaves it unsaid

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from derive.context.dimensions import ShapeError
 from derive.context.domains import family
+from derive.context.reading import Reading
 from derive.context.rules import Use
 from derive.context.setting import Setting
-from derive.context.shapes import ShapeError
 from derive.context.statements import Side
 from derive.evaluation.evaluator import Purse
 from derive.expression.tree import Node, Op
 from derive.tex.parser import BRACE_LABEL
 from derive.verdicts.claims import Form, make_claim
 from derive.verdicts.comparison import Outcome, Status, Trial
-from derive.verdicts.readings import Context, Reading
-
+from derive.verdicts.premises import by_bayes, constrained, following
+from derive.verdicts.readings import Context
 
 SEARCH_WORK = 150_000  # for all the readings of one link
 
@@ -49,28 +50,48 @@ class Link:
         statement = self.context.statement
         claim = make_claim(self.sign, reading.left, reading.right, statement.sides[0].tree)
         if statement.variables and claim.form in (Form.PROPORTIONAL, Form.OFFSET):
-            claim = replace(claim, interest=(frozenset(map(family, statement.variables)),), is_stated=True)
+            claim = replace(
+                claim, interest=(frozenset(map(family, statement.variables)),), is_stated=True
+            )
         is_loosened = claim.form is not make_claim(self.sign, self.left, self.right).form
         if is_loosened and claim.form is not Form.MAXIMISER and not _is_normalised(self.right):
             reason = "what is known of its left side leaves a constant open"
             return Attempt(reading, Outcome(Status.UNDECIDED, reason))
-        if claim.form is not Form.EQUAL and claim.interest and any(
-            rule.pattern.op is Op.SYMBOL and rule.use is not Use.LAW and family(rule.pattern) in claim.interest[0] for rule in reading.rules
+        if (
+            claim.form is not Form.EQUAL
+            and claim.interest
+            and any(
+                rule.pattern.op is Op.SYMBOL
+                and rule.use is not Use.LAW
+                and family(rule.pattern) in claim.interest[0]
+                for rule in reading.rules
+            )
         ):
-            return Attempt(reading, Outcome(Status.UNDECIDED, "a definition took away its variable"))
+            return Attempt(
+                reading, Outcome(Status.UNDECIDED, "a definition took away its variable")
+            )
         companions = [tree for tree in statement.trees if tree not in (self.left, self.right)]
         self.purse.left -= 6 * (reading.left.size + reading.right.size)
         try:
             setting = Setting(
-                (claim.left, claim.right), self.context.scope.declarations, companions, reading.constraints
+                (claim.left, claim.right),
+                self.context.scope.declarations,
+                companions,
+                reading.constraints,
             )
         except ShapeError as error:
             return Attempt(reading, Outcome(Status.UNDECIDED, str(error)), misfit=error)
         trial = Trial(claim, setting, reading.constraints, self.purse)
         outcome = trial.run()
-        if outcome.status is Status.FAILS and self.sign == r"\propto" and _has_logarithm(claim.left):
+        if (
+            outcome.status is Status.FAILS
+            and self.sign == r"\propto"
+            and _has_logarithm(claim.left)
+        ):
             # On the log scale, authors write "proportional" for "equal up to a constant".
-            offset = Trial(replace(claim, form=Form.OFFSET), setting, reading.constraints, self.purse)
+            offset = Trial(
+                replace(claim, form=Form.OFFSET), setting, reading.constraints, self.purse
+            )
             if (other := offset.run()).status is Status.HOLDS:
                 return Attempt(reading, other, offset)
         return Attempt(reading, outcome, trial)
@@ -78,9 +99,18 @@ class Link:
     def search(self, *, thorough: bool = True, known: bool = True) -> Attempt:
         """The attempt that holds, or else the one that says most about why none does."""
         seen = set()
-        for reading in self._readings(thorough=thorough) if known else self.context.following(Reading(self.left, self.right)):
+        for reading in (
+            self._readings(thorough=thorough)
+            if known
+            else following(self.context, Reading(self.left, self.right))
+        ):
             key = (reading.left, reading.right, reading.constraints)
-            is_futile = self.sign == "=" and reading.rules and not reading.constraints and reading.is_hopeless
+            is_futile = (
+                self.sign == "="
+                and reading.rules
+                and not reading.constraints
+                and reading.is_hopeless
+            )
             if is_futile and not reading.left.has(Op.EXTREMUM):
                 continue
             if key not in seen:
@@ -106,18 +136,20 @@ class Link:
         yield start
         flips = list(self._flips())
         yield from flips
-        if (self.sign == r"\propto" or _is_normalised(self.right)) and (bayes := self.context.by_bayes(start)):
+        if (self.sign == r"\propto" or _is_normalised(self.right)) and (
+            bayes := by_bayes(self.context, start)
+        ):
             yield bayes
             yield from self.context.readings(bayes)
         yield from self.context.readings(start)
         if self.left is self.context.statement.sides[0].tree and self.sign == "=":
-            yield from self.context.following(start)
+            yield from following(self.context, start)
         if thorough:
             for flipped in flips[:2]:
                 yield from self._replayed(flipped)
             nearest = min((a.reading for a in self.attempts), key=lambda r: r.imbalance)
             for reading in dict.fromkeys((start, nearest)):
-                yield from self.context.constrained(reading)
+                yield from constrained(self.context, reading)
 
     def _flips(self) -> Iterator[Reading]:
         if self.sides is None:

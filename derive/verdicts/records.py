@@ -75,7 +75,7 @@ class Step:
     curves: Curves | None = None
 
     def _repr_html_(self) -> str:
-        from derive.reports.page import render_step_fragment  # noqa: PLC0415
+        from derive.reports.page import render_step_fragment
 
         return render_step_fragment(self)
 

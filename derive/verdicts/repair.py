@@ -27,7 +27,7 @@ _READINGS = 3
 
 @dataclass(frozen=True)
 class Fix:
-    """An edit of side 0 (the left) or 1, which makes the link hold under the reading of `failure`."""
+    """An edit of side 0 (the left) or 1, which mends the link under the reading of `failure`."""
 
     side: int
     edit: Edit
@@ -49,9 +49,14 @@ def _promising(link: Link) -> list[Attempt]:
     usable = [
         attempt
         for attempt in link.attempts
-        if attempt.trial and not attempt.reading.flip and attempt.outcome.status is not Status.CONDITIONAL
+        if attempt.trial
+        and not attempt.reading.flip
+        and attempt.outcome.status is not Status.CONDITIONAL
     ]
-    ranked = sorted(usable, key=lambda a: (a.reading.imbalance, bool(a.reading.constraints), len(a.reading.rules)))
+    ranked = sorted(
+        usable,
+        key=lambda a: (a.reading.imbalance, bool(a.reading.constraints), len(a.reading.rules)),
+    )
     chosen = [a for a in usable[:1] if a.reading.imbalance <= 4] + ranked[:_READINGS]
     chosen += [a for a in usable[-1:] if a.reading.imbalance <= 2]
     return list({id(attempt): attempt for attempt in chosen}.values())
@@ -80,7 +85,9 @@ class _Search:
         screens = [s for mode in failure.trial.modes if (s := _Screen.of(failure.trial, mode))]
         if not screens:
             return
-        candidates = [(edit.rank + (side == 0) / 2, side, edit) for side in sides for edit in self.edits[side]]
+        candidates = [
+            (edit.rank + (side == 0) / 2, side, edit) for side in sides for edit in self.edits[side]
+        ]
         candidates.sort(key=lambda candidate: candidate[0])
         if 1 in sides:
             with suppress(NotEvaluable):
@@ -93,10 +100,12 @@ class _Search:
             tree = edit.applied_to(self.trees[side])
             pair = (tree, self.trees[1]) if side == 0 else (self.trees[0], tree)
             reading = self.link.replay(failure.reading, *pair)
-            if any(self._passes(screen, reading.left, reading.right) for screen in screens):
-                if self.link.attempt(reading).holds:
-                    limit = min(limit, rank + 2)
-                    yield Fix(side, edit, tree, failure)
+            if (
+                any(self._passes(screen, reading.left, reading.right) for screen in screens)
+                and self.link.attempt(reading).holds
+            ):
+                limit = min(limit, rank + 2)
+                yield Fix(side, edit, tree, failure)
 
     def _passes(self, screen: _Screen, left: Node, right: Node) -> bool:
         try:
@@ -131,7 +140,10 @@ class _Screen:
         try:
             for style in itertools.islice(trial.styles(mode), 8):
                 if trial.holds_at(style, mode) is False:
-                    return cls(trial, _Remembering(Model(trial.setting, style), mode=mode, purse=trial.purse))
+                    return cls(
+                        trial,
+                        _Remembering(Model(trial.setting, style), mode=mode, purse=trial.purse),
+                    )
         except NotEvaluable:
             pass
         return None
@@ -141,7 +153,11 @@ class _Screen:
         evaluate.work = 0
         if self.trial.claim.form is not Form.EQUAL:
             claim = make_claim(link.sign, left, right, link.context.statement.sides[0].tree)
-            return bool(Trial(claim, self.trial.setting, purse=link.purse).holds_at(evaluate.model.style, evaluate.mode))
+            return bool(
+                Trial(claim, self.trial.setting, purse=link.purse).holds_at(
+                    evaluate.model.style, evaluate.mode
+                )
+            )
         values = [self.values[t] if t in self.values else evaluate.value(t) for t in (left, right)]
         sample = compare(evaluate, *values)
         if sample is None:
@@ -151,7 +167,10 @@ class _Screen:
 
     def fitted(self, tree: Node) -> Iterator[Edit]:
         """Edits read off the numbers: a constant factor, or a term that is a short product."""
-        sample = compare(self.evaluate, *(self.values[t] for t in (self.trial.claim.left, self.trial.claim.right)))
+        sample = compare(
+            self.evaluate,
+            *(self.values[t] for t in (self.trial.claim.left, self.trial.claim.right)),
+        )
         if sample is None or self.trial.claim.form is not Form.EQUAL or not sample.right.any():
             return
         left, right = sample.left.flat[0], sample.right.flat[0]
@@ -159,7 +178,11 @@ class _Screen:
             yield Edit(tree, _scaled(ratio, tree), "a factor", 9)
         if sample.left.size > 1:
             return
-        scalars = [s for s in sorted(tree.free | self.trial.claim.left.free, key=repr) if self._is_scalar(s)]
+        scalars = [
+            s
+            for s in sorted(tree.free | self.trial.claim.left.free, key=repr)
+            if self._is_scalar(s)
+        ]
         for count in range(4):
             for factors in itertools.combinations_with_replacement(scalars[:6], count):
                 size = float(np.prod([self.evaluate.value(factor) for factor in factors]))
@@ -167,11 +190,21 @@ class _Screen:
                     term = _scaled(share, _monomial(factors)) if factors else _scaled(share, None)
                     terms = tree.args if tree.op is Op.ADD else (tree,)
                     middle = max(1, len(terms) - 1)
-                    yield Edit(tree, add(*terms[:middle], term, *terms[middle:]), "a missing term", 9, telling=False)
+                    yield Edit(
+                        tree,
+                        add(*terms[:middle], term, *terms[middle:]),
+                        "a missing term",
+                        9,
+                        telling=False,
+                    )
 
     def _is_scalar(self, member: Node) -> bool:
         setting = self.trial.setting
-        return member in setting.free and not any(self.evaluate.shape(member)) and setting.domain(family(member)).kind != "index"
+        return (
+            member in setting.free
+            and not any(self.evaluate.shape(member))
+            and setting.domain(family(member)).kind != "index"
+        )
 
 
 def _simple(value: float) -> Fraction | None:

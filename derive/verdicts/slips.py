@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.context.reading import quantities
 from derive.context.statements import Statement
 from derive.expression.tree import Op, add
 from derive.tex import vocabulary as words
@@ -12,7 +13,6 @@ from derive.verdicts import evidence
 from derive.verdicts.comparison import Status
 from derive.verdicts.counterexample import refute
 from derive.verdicts.links import Attempt, Link
-from derive.verdicts.readings import quantities
 from derive.verdicts.records import Repair, Verdict
 from derive.verdicts.repair import Fix, find_fixes
 from derive.verdicts.rulings import Ruling
@@ -32,7 +32,12 @@ def look_for_slips(statement: Statement, rulings: list[Ruling]) -> None:
 
 def _is_open(ruling: Ruling) -> bool:
     link = ruling.link
-    return link is not None and bool(link.attempts) and not ruling.verdict.holds and ruling.verdict is not Verdict.WRONG
+    return (
+        link is not None
+        and bool(link.attempts)
+        and not ruling.verdict.holds
+        and ruling.verdict is not Verdict.WRONG
+    )
 
 
 def _look_for_odd_row(statement: Statement, rulings: list[Ruling], place: int) -> None:
@@ -40,20 +45,32 @@ def _look_for_odd_row(statement: Statement, rulings: list[Ruling], place: int) -
     first, second = (ruling.link for ruling in rulings[place : place + 2])
     assert first is not None
     assert second is not None
-    if first.sign != "=" or second.sign != "=" or first.left == second.right or not second.right.free or not first.right.free:
+    if (
+        first.sign != "="
+        or second.sign != "="
+        or first.left == second.right
+        or not second.right.free
+        or not first.right.free
+    ):
         return
     bridge = Link("=", first.left, second.right, first.context).search(thorough=False)
     if not bridge.holds or first.right.has(Op.OPAQUE, Op.ELLIPSIS, Op.INDICATOR):
         return
-    failures = [link.attempt(link.replay(bridge.reading, link.left, link.right)) for link in (first, second)]
+    failures = [
+        link.attempt(link.replay(bridge.reading, link.left, link.right)) for link in (first, second)
+    ]
     known = set().union(*bridge.reading.quantities)
-    if quantities(failures[0].reading.right) - known or any(f.outcome.status is not Status.FAILS for f in failures):
+    if quantities(failures[0].reading.right) - known or any(
+        f.outcome.status is not Status.FAILS for f in failures
+    ):
         return
     reason = "the sides are not equal; the rows before and after this one agree with each other"
     for offset, (link, failure) in enumerate(zip((first, second), failures, strict=True)):
         if refutation := refute(failure):
             fault = statement.sides[place + 1].span
-            rulings[place + offset] = Ruling(Verdict.WRONG, reason, failure, link, *refutation, fault=fault)
+            rulings[place + offset] = Ruling(
+                Verdict.WRONG, reason, failure, link, *refutation, fault=fault
+            )
 
 
 def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> None:
@@ -65,8 +82,10 @@ def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> N
         return
     fixes = find_fixes(link)
     for fix in fixes:
-        neighbour = _corroboration(rulings, place, fix)
-        if (neighbour or evidence.is_conclusive(link, fix, place)) and (ruling := accuse(link, fix, fixes)):
+        neighbour = _corroboration(link, rulings, place, fix)
+        if (neighbour or evidence.is_conclusive(link, fix, place)) and (
+            ruling := accuse(link, fix, fixes)
+        ):
             rulings[place] = ruling
             if neighbour and (second := _share_blame(rulings[neighbour[0]], neighbour[1], ruling)):
                 rulings[neighbour[0]] = second
@@ -75,11 +94,24 @@ def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> N
         rulings[place].repairs = _repairs(link, fixes, statement.source.text)
     if not (link.left.free or link.right.free):
         _arithmetic(statement, rulings, place)
-    elif place and evidence.is_closed(link) and not evidence.sets_to_zero(statement):
-        if link.sign == "=" and (refutation := refute(link.attempts[0])):
-            fault = statement.sides[place + 1].span
-            reason = "the sides are not equal"
-            rulings[place] = Ruling(Verdict.WRONG, reason, link.attempts[0], link, *refutation, rulings[place].repairs, fault)
+    elif (
+        place
+        and evidence.is_closed(link)
+        and not evidence.sets_to_zero(statement)
+        and link.sign == "="
+        and (refutation := refute(link.attempts[0]))
+    ):
+        fault = statement.sides[place + 1].span
+        reason = "the sides are not equal"
+        rulings[place] = Ruling(
+            Verdict.WRONG,
+            reason,
+            link.attempts[0],
+            link,
+            *refutation,
+            rulings[place].repairs,
+            fault,
+        )
 
 
 def _look_for_broken_row(statement: Statement, rulings: list[Ruling], place: int) -> None:
@@ -99,7 +131,9 @@ def _look_for_broken_row(statement: Statement, rulings: list[Ruling], place: int
     for offset, link in enumerate((first.link, second.link)):
         failure = link.attempt(link.replay(joined.reading, link.left, link.right))
         if refutation := refute(failure):
-            rulings[place + offset] = Ruling(Verdict.WRONG, reason, failure, link, *refutation, (repair,), sign)
+            rulings[place + offset] = Ruling(
+                Verdict.WRONG, reason, failure, link, *refutation, (repair,), sign
+            )
 
 
 def _may_be_slip(link: Link) -> bool:
@@ -114,32 +148,49 @@ def _may_be_slip(link: Link) -> bool:
     return min(attempt.reading.imbalance for attempt in link.attempts) <= 1 and link.right.size > 3
 
 
-def _corroboration(rulings: list[Ruling], place: int, fix: Fix) -> tuple[int, Attempt] | None:
+def _corroboration(
+    link: Link, rulings: list[Ruling], place: int, fix: Fix
+) -> tuple[int, Attempt] | None:
     """The other link of the edited side, if it fails too and the same edit mends it."""
     other = place + 1 if fix.side else place - 1
-    link = rulings[other].link if 0 <= other < len(rulings) else None
-    if link is None or not link.attempts or rulings[other].verdict.holds:
+    neighbour = rulings[other].link if 0 <= other < len(rulings) else None
+    if neighbour is None or not neighbour.attempts or rulings[other].verdict.holds:
         return None
-    pair = (fix.tree, link.right) if fix.side else (link.left, fix.tree)
-    if pair[0] == pair[1] and not fix.edit.telling or (not fix.edit.telling and fix.tree in (rulings[place].link.left, rulings[place].link.right)):
+    if not fix.edit.telling and fix.tree in (
+        link.left,
+        link.right,
+        neighbour.left,
+        neighbour.right,
+    ):
         return None  # undoing a substitution mends both links too
-    mended = Link(link.sign, *pair, link.context).search()
+    pair = (fix.tree, neighbour.right) if fix.side else (neighbour.left, fix.tree)
+    mended = Link(neighbour.sign, *pair, neighbour.context).search()
     if not mended.holds:
         return None
-    failure = link.attempt(link.replay(mended.reading, link.left, link.right))
-    return other, failure
+    return other, neighbour.attempt(
+        neighbour.replay(mended.reading, neighbour.left, neighbour.right)
+    )
 
 
 def accuse(link: Link, fix: Fix, fixes: list[Fix], where: Statement | None = None) -> Ruling | None:
     """The ruling `wrong`, if the failure stands up at high precision."""
     refutation = refute(fix.failure)
-    if refutation is None or link.sides is None:
+    if refutation is None or link.sides is None or fix.failure.trial is None:
         return None
     ordered = [fix, *(other for other in fixes if other is not fix)]
     source = (where or link.context.statement).source.text
-    reason = f"the sides are not {fix.failure.trial.claim.form.value}; the slip looks like {fix.edit.what}"
+    form = fix.failure.trial.claim.form
+    reason = f"the sides are not {form.value}; the slip looks like {fix.edit.what}"
     fault = fault_of(source, link.sides[fix.side], fix.edit)
-    return Ruling(Verdict.WRONG, reason, fix.failure, link, *refutation, _repairs(link, ordered, source), fault)
+    return Ruling(
+        Verdict.WRONG,
+        reason,
+        fix.failure,
+        link,
+        *refutation,
+        _repairs(link, ordered, source),
+        fault,
+    )
 
 
 def _repairs(link: Link, fixes: list[Fix], source: str) -> tuple[Repair, ...]:
@@ -152,7 +203,14 @@ def _repairs(link: Link, fixes: list[Fix], source: str) -> tuple[Repair, ...]:
 def _share_blame(ruling: Ruling, failure: Attempt, first: Ruling) -> Ruling | None:
     if ruling.verdict is Verdict.WRONG or (refutation := refute(failure)) is None:
         return None
-    return replace(first, attempt=failure, link=ruling.link, counterexample=refutation[0], curves=refutation[1], repairs=first.repairs[:1])
+    return replace(
+        first,
+        attempt=failure,
+        link=ruling.link,
+        counterexample=refutation[0],
+        curves=refutation[1],
+        repairs=first.repairs[:1],
+    )
 
 
 def _arithmetic(statement: Statement, rulings: list[Ruling], place: int) -> None:
@@ -160,14 +218,30 @@ def _arithmetic(statement: Statement, rulings: list[Ruling], place: int) -> None
     link = rulings[place].link
     assert link is not None
     base = link.attempts[0]
-    if base.outcome.status is not Status.FAILS or base.trial is None or evidence.is_supposed(statement):
+    if (
+        base.outcome.status is not Status.FAILS
+        or base.trial is None
+        or evidence.is_supposed(statement)
+    ):
         return
-    if not evidence.looks_like_identity(link.left, link.right) or link.left.size + link.right.size < 4:
+    if (
+        not evidence.looks_like_identity(link.left, link.right)
+        or link.left.size + link.right.size < 4
+    ):
         return
     sample = base.trial.sample(base.outcome.style, base.outcome.mode)
-    is_rounded = any("." in n.name for side in (link.left, link.right) for n in side.walk() if n.op is Op.NUMBER)
+    is_rounded = any(
+        "." in n.name for side in (link.left, link.right) for n in side.walk() if n.op is Op.NUMBER
+    )
     has_log = any(n.name == "log" for side in (link.left, link.right) for n in side.walk())
-    if sample is None or has_log or (is_rounded and sample.gap < 0.03) or (refutation := refute(base)) is None:
+    if (
+        sample is None
+        or has_log
+        or (is_rounded and sample.gap < 0.03)
+        or (refutation := refute(base)) is None
+    ):
         return
     fault = statement.sides[place + 1].span
-    rulings[place] = Ruling(Verdict.WRONG, "the sides are not equal", base, link, *refutation, fault=fault)
+    rulings[place] = Ruling(
+        Verdict.WRONG, "the sides are not equal", base, link, *refutation, fault=fault
+    )

@@ -71,5 +71,8 @@ def _flat(tree: Node) -> Node:
     """`tree` without the brackets that do not matter in a sum of sums or a product of products."""
     tree = tree.map(_flat)
     if tree.op in (Op.ADD, Op.MUL):
-        return Node(tree.op, tuple(p for arg in tree.args for p in (arg.args if arg.op is tree.op else (arg,))))
+        return Node(
+            tree.op,
+            tuple(p for arg in tree.args for p in (arg.args if arg.op is tree.op else (arg,))),
+        )
     return tree

@@ -16,19 +16,37 @@ from derive.verdicts.slips import accuse
 _SMALLEST = 8  # shorter formulas are one edit apart by chance
 
 
-def against_proof(statement: Statement, rulings: Sequence[Ruling]) -> tuple[Statement, Ruling] | None:
-    """An earlier statement that is one slip away from what this chain has derived, and its ruling."""
+def against_proof(
+    statement: Statement, rulings: Sequence[Ruling]
+) -> tuple[Statement, Ruling] | None:
+    """An earlier statement that is one slip away from what this chain derives, and its ruling."""
     link = rulings[-1].link if rulings else None
     if link is None or not all(ruling.verdict.holds for ruling in rulings):
         return None
     name, derived = statement.sides[0].tree, link.right
     solved = isolate(name, derived)
-    if solved is None or derived.size < _SMALLEST or any(sign.text != "=" for sign in statement.signs):
+    if (
+        solved is None
+        or derived.size < _SMALLEST
+        or any(sign.text != "=" for sign in statement.signs)
+    ):
         return None
-    used = {rule.statement for ruling in rulings if ruling.attempt for rule in ruling.attempt.reading.rules}
-    rules = (rule for rule in link.context.rules_for(head_of(solved[0])) if rule.use is Use.DEFINITION)
+    used = {
+        rule.statement
+        for ruling in rulings
+        if ruling.attempt
+        for rule in ruling.attempt.reading.rules
+    }
+    rules = (
+        rule for rule in link.context.rules_for(head_of(solved[0])) if rule.use is Use.DEFINITION
+    )
     for earlier in dict.fromkeys(rule.statement for rule in rules):
-        if earlier is None or earlier in used or earlier.number >= statement.number or len(earlier.signs) > 1:
+        if (
+            earlier is None
+            or earlier in used
+            or earlier.number >= statement.number
+            or len(earlier.signs) > 1
+        ):
             continue
         stated = earlier.sides[1]
         if earlier.sides[0].tree != name or stated.tree == derived or stated.tree.size < _SMALLEST:
@@ -40,7 +58,9 @@ def against_proof(statement: Statement, rulings: Sequence[Ruling]) -> tuple[Stat
             continue
         fixes = find_fixes(check, (1,))
         for fix in fixes:
-            if evidence.is_conclusive(check, fix, 1) and (ruling := accuse(check, fix, fixes, earlier)):
-                ruling.reason = f"line {statement.line} derives something else; the slip looks like {fix.edit.what}"
+            if evidence.is_conclusive(check, fix, 1) and (
+                ruling := accuse(check, fix, fixes, earlier)
+            ):
+                ruling.reason = f"{ruling.reason}, going by line {statement.line}"
                 return earlier, ruling
     return None

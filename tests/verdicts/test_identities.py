@@ -29,7 +29,11 @@ CASES = [
     (r"\lim_{n\to\infty} (1 + \frac{x}{n})^n = e^x", "1 +", "1 -"),
     (r"\int_0^\infty x^{a-1} e^{-bx} dx = \frac{\Gamma(a)}{b^a}", "a-1", "a+1"),
     (r"\int_0^1 t^2 dt = \left[\frac{t^3}{3}\right]_0^1", "{3}", "{2}"),
-    (r"(\mathbf{A}\mathbf{B})^\top = \mathbf{B}^\top \mathbf{A}^\top", r"= \mathbf{B}^\top", r"= 2\mathbf{B}^\top"),
+    (
+        r"(\mathbf{A}\mathbf{B})^\top = \mathbf{B}^\top \mathbf{A}^\top",
+        r"= \mathbf{B}^\top",
+        r"= 2\mathbf{B}^\top",
+    ),
     (r"\|y - Xw\|^2 = y^Ty - 2w^TX^Ty + w^TX^TXw", "- 2w", "+ 2w"),
     (r"\nabla_w \|y - Xw\|^2 = 2X^T(Xw - y)", "Xw - y", "Xw + y"),
     (r"\nabla_w^2 (w^T A w) = A + A^T", "A + A^T", "2A"),
@@ -37,8 +41,10 @@ CASES = [
     (r"x^T A x = \operatorname{tr}(A x x^T)", "(A", "(2A"),
     (r"|c\Sigma| = c^D|\Sigma|", "c^D", "c", r"\Sigma \in \mathbb R^{D \times D}"),
     (
-        r"\begin{pmatrix} A & B \\ 0 & C \end{pmatrix}^{-1}"
-        r" = \begin{pmatrix} A^{-1} & -A^{-1}BC^{-1} \\ 0 & C^{-1} \end{pmatrix}",
+        (
+            r"\begin{pmatrix} A & B \\ 0 & C \end{pmatrix}^{-1}"
+            r" = \begin{pmatrix} A^{-1} & -A^{-1}BC^{-1} \\ 0 & C^{-1} \end{pmatrix}"
+        ),
         "& -A",
         "& A",
     ),
@@ -49,7 +55,13 @@ CASES = [
     (r"\sum_k \pi_k (c + a_k) = c + \sum_k \pi_k a_k", "= c", "= 2c", r"\sum_k \pi_k = 1"),
     (r"\|Ux\|^2 = x^Tx", "= x", "= 2x", "U^TU = I"),
     (r"\operatorname{var}[X] = \mathbb E[X^2] - \mathbb E[X]^2", "] - ", "] + "),
-    (r"\operatorname{cov}[aX+b, Y] = a\operatorname{cov}[X,Y]", "= a", "= a^2", r"X \sim F", r"Y \sim G"),
+    (
+        r"\operatorname{cov}[aX+b, Y] = a\operatorname{cov}[X,Y]",
+        "= a",
+        "= a^2",
+        r"X \sim F",
+        r"Y \sim G",
+    ),
     (r"\mathbb E[\mathbb E[X \mid Y]] = \mathbb E[X]", "= ", "= 2"),
     (r"p(x \mid y) = \frac{p(y \mid x)p(x)}{\int p(x, y) dx}", "p(x)}", "p(y)}"),
     (r"P(A \cup B) = P(A) + P(B) - P(A \cap B)", "- P", "+ P"),
@@ -57,9 +69,19 @@ CASES = [
     (r"\mathrm{KL}(q \| p) = \int q(z) \ln q(z) dz - \mathbb E_q[\ln p(z)]", "dz -", "dz +"),
     (r"\mathbb E[x^2] = \frac{a(a+1)}{b^2}", "a+1", "a+2", r"x \sim \mathrm{Gam}(a,b)"),
     (r"\operatorname{var}[k] = N\mu(1-\mu)", "1-", "1+", r"k \sim \mathrm{Bin}(N,\mu)"),
-    (r"\mathbb E[xx^T] = \mu\mu^T + \Sigma", r"+ \Sigma", r"- \Sigma", r"x \sim \mathcal N(\mu,\Sigma)"),
+    (
+        r"\mathbb E[xx^T] = \mu\mu^T + \Sigma",
+        r"+ \Sigma",
+        r"- \Sigma",
+        r"x \sim \mathcal N(\mu,\Sigma)",
+    ),
     (r"\mathrm{Beta}(\mu \mid a,b) \propto \mu^{a-1}(1-\mu)^{b-1}", "b-1", "b"),
-    (r"\ln \mathcal N(x \mid \mu, \sigma^2) = -\frac{x^2}{2\sigma^2} + \frac{x\mu}{\sigma^2} + \text{const}", r"+ \frac", r"- \frac"),
+    (
+        r"\ln \mathcal N(x \mid \mu, \sigma^2)"
+        r" = -\frac{x^2}{2\sigma^2} + \frac{x\mu}{\sigma^2} + \text{const}",
+        r"+ \frac",
+        r"- \frac",
+    ),
     (r"\int \exp(-\frac12 x^T \Lambda x) dx = \det(2\pi\Lambda^{-1})^{1/2}", "^{-1}", ""),
     (r"\arg\max_m e^{-(x-m)^2} = \arg\min_m (x-m)^2", r"\min", r"\max"),
     (r"\frac{a^2+b^2}{2} \ge ab", r"\ge", r"\le"),

@@ -1,0 +1,103 @@
+"""One way to read a step: its sides after some rules, and the equations that its models obey."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.context.customs import Summed, summed
+from derive.context.domains import family
+from derive.context.rules import Head, Rule, Site, head_of, nodes_by_head
+from derive.context.statements import Statement
+from derive.expression.names import plain
+from derive.expression.tree import ZERO, Node, Op
+
+_LARGEST_TREE = 1500
+
+_TRANSPARENT = frozenset(
+    {Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.FUNCTION, Op.TRANSPOSE, Op.SUM}
+)
+
+_SIZE_LETTERS = frozenset("nNmMdDpkK")  # these may be the length of an array on the other side
+
+
+@dataclass(frozen=True)
+class Reading:
+    left: Node
+    right: Node
+    rules: tuple[Rule, ...] = ()
+    constraints: tuple[Node, ...] = ()
+    flip: str = ""  # the notation that was given its less usual meaning
+    follows: Statement | None = None  # the equation that the step was solved from
+
+    @cached_property
+    def quantities(self) -> tuple[set[Head], set[Head]]:
+        return quantities(self.left), quantities(self.right)
+
+    @cached_property
+    def named(self) -> dict[Head, list[Node]]:
+        """The distinct nodes that a rule might rewrite, by their heads."""
+        return nodes_by_head((self.left, self.right))
+
+    @cached_property
+    def members(self) -> list[Summed]:
+        return summed((self.left, self.right))
+
+    @cached_property
+    def imbalance(self) -> int:
+        """How many quantities stand on one side only, and in no constraint."""
+        left, right = self.quantities
+        lonely = (left ^ right).difference(*map(quantities, self.constraints))
+        unknown = sum(head[0] == "probability" for head in lonely)
+        if self.left.has(Op.ANY_CONSTANT):  # what the left side alone has may be in the constant
+            return len(lonely - left) + 2 * unknown
+        return len(lonely)
+
+    @cached_property
+    def is_hopeless(self) -> bool:
+        """Whether a symbol stands just once in all, in a place where it cannot fail to matter."""
+        left, right = self.quantities
+        if left == right or self.left.has(Op.ANY_CONSTANT) or self.right.has(Op.ANY_CONSTANT):
+            return False
+        counts = Counter(
+            plain(n.name)
+            for side in (self.left, self.right)
+            for n in side.walk()
+            if n.op is Op.SYMBOL
+        )
+        exposed = (node for side in (self.left, self.right) for node in _exposed(side))
+        return any(counts[plain(n.name)] == 1 and n.name not in _SIZE_LETTERS for n in exposed)
+
+    def rewritten(self, rule: Rule, site: Site) -> Reading | None:
+        left, right = rule.apply(self.left, site), rule.apply(self.right, site)
+        if (left is self.left and right is self.right) or left.size + right.size > _LARGEST_TREE:
+            return None
+        return replace(self, left=left, right=right, rules=(*self.rules, rule))
+
+
+def _exposed(tree: Node) -> Iterator[Node]:
+    if tree.op is Op.SYMBOL:
+        yield tree
+    elif tree.op in _TRANSPARENT and not any(
+        arg == ZERO or arg.op is Op.SPECIAL for arg in tree.args
+    ):
+        for arg in tree.args[: 1 if tree.op is Op.SUM else None]:
+            yield from _exposed(arg)
+
+
+def quantities(tree: Node) -> set[Head]:
+    """The symbols, unknown functions and probabilities that a value depends on; not indices."""
+    scripts = {s for member in tree.free for script in member.args for s in script.free}
+    found: set[Head] = {
+        family(member) for member in tree.free if member not in scripts or member.name.isupper()
+    }
+    for node in tree.walk():
+        if node.op is Op.CALL:
+            found.add(family(node))
+        elif node.op is Op.PROBABILITY:
+            found.add(head_of(node))
+        elif node.op is Op.MOMENT and not node.args[0].has(Op.RELATION):
+            found.add((Op.MOMENT,))
+    return found

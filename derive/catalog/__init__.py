@@ -19,6 +19,7 @@ _MODULES = (
     ("2.1", "Binary variables", "binary"),
     ("2.2", "Multinomial variables", "multinomial"),
     ("2.3", "The Gaussian distribution", "gaussian"),
+    ("2.3.1", "Quadratic forms and partitioned matrices", "matrices"),
     ("2.3.1", "Conditionals and marginals", "partitioned"),
     ("2.3.3", "Bayes' theorem for Gaussian variables", "linear_gaussian"),
     ("2.3.4", "Maximum likelihood and sequential estimation", "likelihood"),
@@ -28,6 +29,7 @@ _MODULES = (
     ("2.3.8", "Periodic variables", "periodic"),
     ("2.3.9", "Mixtures of Gaussians", "mixtures"),
     ("2.4", "The exponential family", "exponential_family"),
+    ("2.4.1", "Sufficient statistics and conjugate priors", "sufficiency"),
     ("2.4.3", "Noninformative priors", "priors"),
     ("2.5", "Nonparametric methods", "nonparametric"),
 )

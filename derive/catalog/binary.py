@@ -2,15 +2,17 @@
 
 # ruff: noqa: PLW0108  (the arguments of a lambda name the symbols)
 
+from derive.derivations.domains import Integer
 from derive.derivations.result import Cite, Claim, Density, Result, Step
 from numeric import Bernoulli, Beta, Binomial, Finite
-from numeric.conjugate import update_beta
+from numeric.conjugate import sequentially, update_beta
 from numeric.monte_carlo import paired_spread, posterior_draws
 from numeric.special import beta_function, gamma_function
 
 _CHANCE = r"0 < \mu < 1"
 _TRIALS = [_CHANCE, r"x_n \overset{\text{iid}}{\sim} \mathrm{Bern}(\mu)", r"m = \sum_{n=1}^N x_n"]
 _SHAPES = ["a > 0", "b > 0"]
+
 
 RESULTS = (
     Result(
@@ -104,6 +106,7 @@ RESULTS = (
         statement="The chance of $m$ successes in $N$ independent trials is that of one such "
         "sequence, times the number of such sequences.",
         given=[_CHANCE, r"m \in \mathbb N", r"m \le N"],
+        ranges={"m": Integer(0, 20), "N": Integer(20, 200)},
         claims=[
             Density(
                 r"\mathrm{Bin}(m \mid N, \mu)",
@@ -336,6 +339,9 @@ RESULTS = (
         "Taking the posterior $g$ of all but the last point as the prior for the last gives the "
         "posterior of all the points.",
         given=[
+            *_SHAPES,
+            _CHANCE,
+            r"z_n \in \{0, 1\}",
             r"f(\theta) > 0",
             r"L(x, \theta) > 0",
             r"Z = \int f(\theta) \prod_{n=1}^{N-1} L(x_n, \theta) \, d\theta",
@@ -352,6 +358,24 @@ RESULTS = (
                 r"\frac{f(\theta) \prod_{n=1}^N L(x_n, \theta)}{\int f(\theta) \prod_{n=1}^N "
                 r"L(x_n, \theta) \, d\theta}",
                 "the earlier normaliser cancels",
+            ),
+        ],
+        claims=[
+            Density(
+                r"\mathrm{Beta}\left(\mu \mid a + \sum_{n=1}^{N-1} z_n, b + \sum_{n=1}^{N-1} (1 "
+                r"- z_n)\right) \mathrm{Bern}(z_N \mid \mu)",
+                [
+                    Step(
+                        r"\mathrm{Beta}\left(\mu \mid a + \sum_{n=1}^N z_n, b + \sum_{n=1}^N (1 "
+                        r"- z_n)\right)",
+                        "the last point adds one to $a$ or to $b$",
+                        by=Cite("beta.posterior", {"x_n": "z_n"}),
+                        sign=r"\propto",
+                    )
+                ],
+                says="For instance, with Bernoulli data and a beta prior,",
+                variables=r"\mu",
+                law=lambda a, b, z_n: list(sequentially(update_beta, Beta(a, b), z_n))[-1],
             ),
         ],
     ),

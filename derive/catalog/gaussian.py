@@ -4,7 +4,7 @@
 
 from derive.derivations.result import Cite, Claim, Density, Result, Step
 from numeric import Gaussian, MultivariateGaussian
-from numeric.formulas.functions import sqrt
+from numeric.formulas.functions import identity, sqrt
 from numeric.matrices import coordinates, from_axes, gaussian_integral, root_determinant
 from numeric.monte_carlo import outer_squares, paired_spread
 
@@ -20,6 +20,7 @@ _POINT = [r"x \in \mathbb R^D", r"\mu \in \mathbb R^D"]
 _COVARIANCE = [r"\Sigma \in \mathbb R^{D \times D}", r"\Sigma \succ 0"]
 _ROTATED = [*_AXES, r"\mu \in \mathbb R^D", r"y \in \mathbb R^D"]
 _RANDOM = [*_POINT, *_COVARIANCE, r"x \sim \mathcal N(\mu, \Sigma)", r"z \in \mathbb R^D"]
+
 
 RESULTS = (
     Result(
@@ -66,8 +67,10 @@ RESULTS = (
         given=[*_AXES, _COLUMNS],
         start=r"\Sigma",
         steps=[
-            Step(r"U \operatorname{diag}(\lambda) U^\top", "the spectral theorem"),
-            Step(r"\sum_{i=1}^D \lambda_i u_i u_i^\top", "multiply out, column by row"),
+            Step(
+                r"\sum_{i=1}^D \lambda_i u_i u_i^\top",
+                "multiply out the decomposition, column by row",
+            ),
         ],
         numeric=lambda U, lambda_: from_axes(lambda_, U),
         claims=[
@@ -125,7 +128,6 @@ RESULTS = (
         given=[*_AXES[:2], *_POINT, _COLUMNS, r"y = U^{-1} (x-\mu)"],
         start="y",
         steps=[
-            Step(r"U^{-1} (x-\mu)", r"the weights with which the columns add up to $x - \mu$"),
             Step(r"U^\top (x-\mu)", "the inverse of $U$ is its transpose"),
         ],
         numeric=lambda U, x, mu: coordinates(U, x - mu),
@@ -171,6 +173,7 @@ RESULTS = (
             ),
             Step(r"[U]_{ij}", "only one term has $y_j$"),
         ],
+        numeric=lambda U, i, j: coordinates(U.T, identity(len(U))[j - 1])[i - 1],
         claims=[
             Claim(
                 r"(\det U)^2",

@@ -14,6 +14,7 @@ _POSTERIOR_VARIANCE = r"\left(\frac{1}{\sigma_0^2} + \frac{N}{\sigma^2}\right)^{
 _JOINT = r"\mathcal N(\mu \mid \mu_0, \sigma_0^2) \prod_{n=1}^N \mathcal N(x_n \mid \mu, \sigma^2)"
 _SHAPE_AND_RATE = ["a > 0", "b > 0"]
 
+
 RESULTS = (
     Result(
         "gaussian.univariate.likelihood",
@@ -98,7 +99,7 @@ RESULTS = (
                     lambda mu: Gaussian(mu, sigma**2).log_likelihood(x_n[:, None]),
                 ),
             ),
-            Claim(
+            Density(
                 _JOINT,
                 [
                     Step(
@@ -120,6 +121,9 @@ RESULTS = (
                 ],
                 says=r"As a function of $\mu$,",
                 variables=r"\mu",
+                law=lambda x_n, mu_0, sigma_0, sigma: update_gaussian_mean(
+                    Gaussian(mu_0, sigma_0**2), x_n, sigma**2
+                ),
             ),
         ],
     ),
@@ -150,10 +154,16 @@ RESULTS = (
                 rf"\left. {_POSTERIOR_MEAN} \right|_{{N=0}}",
                 [Step(r"\mu_0", "the prior mean is left")],
                 says="With no data,",
+                numeric=lambda mu_0, sigma_0, sigma: update_gaussian_mean(
+                    Gaussian(mu_0, sigma_0**2), [], sigma**2
+                ).mean(),
             ),
             Claim(
                 rf"\left. {_POSTERIOR_VARIANCE} \right|_{{N=0}}",
                 [Step(r"\sigma_0^2", "the prior variance is left")],
+                numeric=lambda mu_0, sigma_0, sigma: update_gaussian_mean(
+                    Gaussian(mu_0, sigma_0**2), [], sigma**2
+                ).variance(),
             ),
         ],
     ),

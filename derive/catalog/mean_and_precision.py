@@ -168,8 +168,7 @@ RESULTS = (
         "The integral of the Wishart kernel then splits into a Gaussian "
         "integral for each entry below the diagonal, and a gamma integral for each entry on it.",
         given=_SCALE,
-        informal="the change of variables to the Cholesky factor; `wishart.pdf` tests its outcome "
-        "against draws",
+        informal="the change of variables to the Cholesky factor",
         ranges=_DEGREES,
         start=r"(\det W)^{\nu/2} \left(\int_{-\infty}^\infty e^{-z^2/2} \, dz\right)^{D (D-1)/2} "
         r"\prod_{i=1}^D \int_0^\infty t^{(\nu-1-i)/2} e^{-t/2} \, dt",

@@ -12,6 +12,7 @@ from numeric import (
     KernelDensity,
     NeighbourClassifier,
     NeighbourDensity,
+    cauchy,
     cell_count,
     cover_hart_bound,
     fraction_moments,
@@ -24,8 +25,9 @@ _COUNT = ["0 < P < 1", r"K \sim \mathrm{Bin}(N, P)"]
 _SOME_OF_MANY = {"K": Integer(1, 10), "N": Integer(10, 1000)}
 _DATA = [r"x_n, y \in \mathbb R^D", "h > 0"]
 _BALL = r"V(r) = \frac{\pi^{D/2} r^D}{\Gamma(D/2 + 1)}"
-_VOTES = [r"c_k \in \mathbb N", r"K = \sum_{k=1}^M c_k"]
+_VOTES = [r"c \in \mathbb N^M", r"K = \sum_{k=1}^M c_k"]
 _GAUSSIAN_ESTIMATE = r"\frac1N \sum_{n=1}^N \mathcal N(y \mid x_n, h^2 I)"
+
 
 RESULTS = (
     Result(
@@ -241,6 +243,22 @@ RESULTS = (
             Step(r"\frac1N \sum_{n=1}^N \int_A^B w(u) \, du", "write $u$ for $(y - x_n)/h$"),
             Step(r"\int_A^B w(u) \, du", "the terms are equal"),
         ],
+        claims=[
+            Claim(
+                r"\frac1N \sum_{n=1}^N \frac{1}{h} \mathrm{Cauchy}\left(\frac{y - x_n}{h} "
+                r"\mid 0, 1\right)",
+                [
+                    Step(
+                        r"\frac1N \sum_{n=1}^N \mathrm{Cauchy}(y \mid x_n, h)",
+                        "each term is a density",
+                    )
+                ],
+                says="For instance, the Cauchy kernel gives",
+                numeric=lambda y, x_n, h: KernelDensity(
+                    x_n, h, lambda u: cauchy(0, 1).density(u[..., 0])
+                ).density(y),
+            ),
+        ],
     ),
     Result(
         "kde.consistency",
@@ -351,8 +369,8 @@ RESULTS = (
                 [
                     Step(r"1 - \frac{c_k}{K}", "the counts add up to $K$"),
                     Step(
-                        r"1 - \frac{\max(c_1, \dots, c_M)}{K}",
-                        "the commonest class attains this",
+                        r"1 - \frac{\|c\|_\infty}{K}",
+                        "that norm is the largest count, so the commonest class attains this",
                         sign=r"\ge",
                     ),
                 ],

@@ -17,6 +17,7 @@ from numeric.priors import (
 
 _INTERVAL = ["0 < A < B"]
 
+
 RESULTS = (
     Result(
         "prior.improper",
@@ -38,6 +39,19 @@ RESULTS = (
                     Step("1", "the integral is finite and not zero"),
                 ],
                 says="Yet the posterior is normalised.",
+            ),
+            Density(
+                r"\frac{c \, \mathcal N(x \mid \theta, 1)}{\int_{-\infty}^\infty c \, "
+                r"\mathcal N(x \mid \theta, 1) \, d\theta}",
+                [
+                    Step(
+                        r"\mathcal N(\theta \mid x, 1)",
+                        "the density is symmetric in the point and the mean",
+                    )
+                ],
+                says="For instance, after one Gaussian observation the posterior is",
+                variables=r"\theta",
+                law=lambda x: flat_prior_mean_posterior([x], 1),
             ),
         ],
     ),

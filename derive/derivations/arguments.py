@@ -46,9 +46,13 @@ def admitted_styles(setting: Setting, count: int) -> Iterator[Style]:
     return islice(Trial(nothing, setting).styles(Mode()), count)
 
 
-def setting_for(sheet: Worksheet, claim: Claim, symbols: Sequence[Node]) -> Setting:
+def setting_for(
+    sheet: Worksheet, claim: Claim, symbols: Sequence[Node], extras: Sequence[Node] = ()
+) -> Setting:
     """For the formula of `claim`, together with `symbols`."""
-    return sheet.setting(claim, [sheet.formula(claim)], [_every(sheet, s) for s in symbols])
+    return sheet.setting(
+        claim, [sheet.formula(claim)], [*(_every(sheet, s) for s in symbols), *extras]
+    )
 
 
 def _every(sheet: Worksheet, symbol: Node) -> Node:

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from derive.context.dimensions import ShapeError
 from derive.context.domains import Domain
 from derive.context.setting import Setting
-from derive.context.shapes import ShapeError
 from derive.derivations.arguments import admitted_styles
 from derive.derivations.result import Cite, Claim, Result
 from derive.derivations.worksheet import Malformed, Worksheet, worksheet_of
@@ -85,7 +85,7 @@ class Instance:
                 Evaluator(Model(setting, s), mode=Mode(exact=True))
                 for s in _styles(setting, condition)
             )
-            verdicts = [_holds(evaluate, condition) for evaluate in evaluators]
+            verdicts = [holds(evaluate, condition) for evaluate in evaluators]
         except (NotEvaluable, ShapeError):
             return False
         return bool(verdicts) and all(verdicts)
@@ -116,12 +116,16 @@ def _end(domain: Domain, *, is_low: bool) -> float:
     return domain.high - _MARGIN if domain.high < math.inf else domain.low + 1 / _MARGIN
 
 
-def _holds(evaluate: Evaluator, condition: Node) -> bool:
+def holds(evaluate: Evaluator, condition: Node) -> bool:
     left, right = condition.args
-    with evaluate.arithmetic.active():
+    arithmetic = evaluate.arithmetic
+    with arithmetic.active():
         if condition.name in (r"\succ", r"\succeq"):
             matrix = lifted(evaluate.number(evaluate.value(left)))
-            return bool(np.isfinite(evaluate.arithmetic.cholesky(matrix)).all())
+            return bool(np.isfinite(arithmetic.to_float(arithmetic.cholesky(matrix))).all())
         if condition.name in words.EQUALS:
-            return bool(np.allclose(evaluate.value(left), evaluate.value(right), 1e-10, 1e-12))
+            return bool(
+                np.abs(arithmetic.to_float(evaluate.value(left) - evaluate.value(right))).max()
+                < 1e-9
+            )
         return bool(np.all(truth(evaluate, condition)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context.domains import Family, family
+from derive.context.reading import Reading
 from derive.derivations.high_precision import Refuted, RowCheck
 from derive.derivations.result import Claim
 from derive.derivations.worksheet import Malformed, Worksheet
@@ -14,7 +15,6 @@ from derive.verdicts.claims import Form, make_claim
 from derive.verdicts.comparison import Status, Trial
 from derive.verdicts.counterexample import refute
 from derive.verdicts.links import Attempt, Link
-from derive.verdicts.readings import Reading
 
 
 def confirm(sheet: Worksheet, claim: Claim, sign: str, left: Node, right: Node) -> RowCheck:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -9,20 +10,20 @@ from typing import Any
 
 import numpy as np
 
+from derive.context.dimensions import Dim, Length, is_off_diagonal
 from derive.context.domains import Domain as Range
 from derive.context.domains import Family, family
-from derive.context.shapes import Dim, Length, is_off_diagonal
 from derive.derivations.arguments import as_plain, ranges_of, setting_for, symbols_of
+from derive.derivations.citations import holds
 from derive.derivations.domains import Covariance, Domain, Integer, Real, Simplex, Vector
+from derive.derivations.high_precision import DIGITS, arithmetic_of
 from derive.derivations.result import Result
 from derive.derivations.worksheet import identifier, worksheet_of
-from derive.evaluation.algebra import truth
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model, Style
 from derive.evaluation.values import NotEvaluable, Slot, Value
 from derive.expression.substitution import substitute
 from derive.expression.tree import Node, Op
-from derive.tex import vocabulary as words
 from derive.tex.printer import to_tex
 
 _LARGEST = 100  # of a parameter that has no bound of its own
@@ -42,7 +43,9 @@ class Formula:
         tree = self.sheet.formula(self.claim)
         self.tree = _upper_blocks(tree, self.sheet.setting(self.claim, [tree]).domain)
         self._symbols = self._ordered_symbols()
-        self.setting = setting_for(self.sheet, self.claim, self._symbols)
+        # An identity matrix in a condition has a size only in a setting that has seen it.
+        shaped = [condition for condition in self.sheet.conditions if condition.has(Op.SPECIAL)]
+        self.setting = setting_for(self.sheet, self.claim, self._symbols, shaped)
 
     @property
     def tex(self) -> str:
@@ -81,9 +84,7 @@ class Formula:
     @cached_property
     def parameters(self) -> list[Node]:
         """Not the sizes that the lengths of the others give."""
-        lengths = {dim for symbol in self._symbols for dim in self._axes(symbol)}
-        sizes = self.setting.shapes.sizes
-        return [s for s in self._symbols if not (s in sizes and sizes[s].root in lengths)]
+        return [symbol for symbol in self._symbols if family(symbol) not in self._sizes()]
 
     @cached_property
     def domains(self) -> dict[str, Domain]:
@@ -116,7 +117,8 @@ class Formula:
         given = [*values, *(named[name] for name in names[len(values) :])]
         arrays = [np.asarray(value, dtype=float) for value in given]
         model = Model(self.setting, Style(), self._lengths(arrays))
-        evaluate = Evaluator(model, mode=Mode(exact=True, level=2), budget=_MOST_WORK)
+        # As written, a formula may overflow or cancel in float64 where its value does not.
+        evaluate = Evaluator(model, arithmetic_of(DIGITS), Mode(exact=True, level=2), _MOST_WORK)
         pairs = zip(self.parameters, arrays, strict=True)
         bound = dict(slot for pair in pairs for slot in self._slots(evaluate, *pair))
         with evaluate.binding(bound):
@@ -151,19 +153,39 @@ class Formula:
         for place in np.ndindex(array.shape[: len(indices)]):
             with evaluate.binding({slot: k + 1 for slot, k in zip(indices, place, strict=True)}):
                 slot = evaluate.slot(symbol)
-            member = array[place]
-            if member.ndim:
+            member = evaluate.arithmetic.array(array[place])[()]
+            if np.ndim(member):
                 yield slot, member.reshape(len(member), -1)
             else:
                 yield slot, int(member) if is_whole else member
 
     def _require_conditions(self, evaluate: Evaluator) -> None:
-        """The stated inequalities between scalar parameters."""
+        """The givens that are about the parameters alone, at each value of a free index."""
+        known = {family(symbol) for symbol in self._symbols}
         for condition in self.sheet.conditions:
-            is_testable = condition.name in words.ORDERS and not condition.has(Op.CALL, Op.MOMENT)
-            is_testable &= condition.free <= self.tree.free
-            if is_testable and not np.all(truth(evaluate, condition)):
-                raise ValueError(f"{self.result.id} needs {to_tex(condition)}")
+            indices = {s for member in condition.free for s in member.args if s in condition.free}
+            needed = {family(member) for member in condition.free - indices}
+            is_testable = condition.name != r"\sim" and not condition.has(Op.CALL, Op.MOMENT)
+            if is_testable and needed <= known | self._sizes():
+                ranges = {
+                    evaluate.slot(index): self._places(evaluate, condition, index)
+                    for index in indices
+                }
+                for places in itertools.product(*ranges.values()):
+                    with evaluate.binding(dict(zip(ranges, places, strict=True))):
+                        if not holds(evaluate, condition):
+                            raise ValueError(f"{self.result.id} needs {to_tex(condition)}")
+
+    def _sizes(self) -> set[Family]:
+        lengths = {dim for symbol in self._symbols for dim in self._axes(symbol)}
+        named = self.setting.shapes.sizes.items()
+        return {family(s) for s, dim in named if s.op is Op.SYMBOL and dim.root in lengths}
+
+    def _places(self, evaluate: Evaluator, condition: Node, index: Node) -> range:
+        """The values of `index`: as many as the parameter that it picks from has members."""
+        member = next(member for member in condition.free if index in member.args)
+        parameter = next(s for s in self._symbols if family(s) == family(member))
+        return range(1, evaluate.model.length(self._axes(parameter)[member.args.index(index)]) + 1)
 
 
 def _is_coupling(symbol: Node, allowed: Range) -> bool:

@@ -47,7 +47,7 @@ class Refuted(Exception):
 
 
 @cache
-def _arithmetic(digits: int) -> Arithmetic:
+def arithmetic_of(digits: int) -> Arithmetic:
     return Multiprecision(digits)
 
 
@@ -55,7 +55,7 @@ def _evaluator(setting: Setting, style: Style, mode: Mode, digits: int = DIGITS)
     if digits == FLOAT64.digits:
         return Evaluator(Model(setting, style), FLOAT64, mode)
     digits = _MANY_DIGITS if setting.ops & {Op.DERIVATIVE, Op.LIMIT} else digits
-    return PreciseEvaluator(Model(setting, style), _arithmetic(digits), mode, 10**9)
+    return PreciseEvaluator(Model(setting, style), arithmetic_of(digits), mode, 10**9)
 
 
 def agreement(arithmetic: Arithmetic, left: Value, right: Value, scale: float = 0) -> float | None:
@@ -115,7 +115,7 @@ class RowCheck:
         """Those that a dry run in float64 shows to be cheap enough. Raises NotEvaluable."""
         if self.trial.constraints:
             raise NotEvaluable("its models meet a constraint only to float64")
-        claim, is_any = self.trial.claim, False
+        claim, costs = self.trial.claim, []
         for style in self._styles():
             mode = replace(self.mode, level=int(self.mode.exact))
             dry = PreciseEvaluator(
@@ -123,9 +123,11 @@ class RowCheck:
             )
             with suppress(TooCostly):
                 dry.value(claim.left), dry.value(claim.right)
-                is_any = True
+                costs.append(dry.work)
                 yield style
-        if not is_any:
+            if len(costs) > 1 and sum(costs) > _MOST_OPERATIONS / 2:
+                return
+        if not costs:
             raise NotEvaluable("it would take too long in mpmath")
 
     def _rough(self, style: Style) -> float | None:
@@ -170,6 +172,8 @@ class RowCheck:
             far_left, far_right = other.value(claim.left), other.value(claim.right)
             if np.any(far_left != left) or np.any(far_right != right):
                 if claim.form is Form.PROPORTIONAL:
+                    if np.any(arithmetic.to_float(left) * arithmetic.to_float(right) < 0):
+                        raise Refuted("the sides have opposite signs")
                     return agreement(arithmetic, left * far_right, far_left * right)
                 return agreement(arithmetic, left + far_right, far_left + right)
         return None

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from derive.context.dimensions import ShapeError
 from derive.context.setting import Setting
-from derive.context.shapes import ShapeError
 from derive.derivations.evidence import LEVELS
 from derive.derivations.worksheet import Worksheet
 from derive.expression.tree import Node

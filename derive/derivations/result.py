@@ -73,6 +73,8 @@ class Claim:
     def __post_init__(self) -> None:
         if not self.steps:
             raise ValueError(f"the claim about {self.start} has no rows")
+        if len({step.sign for step in self.steps} - {"="}) > 1:
+            raise ValueError(f"the claim about {self.start} mixes signs, so it shows nothing")
         if isinstance(self.variables, str):
             object.__setattr__(self, "variables", (self.variables,))
 
@@ -245,7 +247,7 @@ class Result:
         return self._formula.sympy
 
     def __call__(self, *values: Any, **named: Any) -> Any:
-        """`formula` in float64, at parameters given in the order of `domains` or by name."""
+        """`formula` at parameters given in the order of `domains` or by name, rounded to floats."""
         return self._formula(*values, **named)
 
     def __repr__(self) -> str:

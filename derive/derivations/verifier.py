@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 
+from derive.context.dimensions import ShapeError
 from derive.context.domains import family
-from derive.context.shapes import ShapeError
 from derive.derivations.citations import Instance, check_order
 from derive.derivations.confirming import confirm
 from derive.derivations.evidence import LEVELS, RESOLUTION, Evidence, RowEvidence

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from derive.context.declarations import narrow
-from derive.context.domains import Domain, family
+from derive.context.domains import family
 from derive.context.facts import isolate
 from derive.context.notation import Notation
 from derive.context.resolve import Resolver
@@ -56,19 +55,6 @@ class Worksheet:
         ]
         for statement in self.definitions:
             self._add_definition(statement)
-        if self.statements:
-            self._restrict_models()
-
-    def _restrict_models(self) -> None:
-        """Keep to the givens that the checker's own models need not meet."""
-        declared = self.scope.declarations
-        for condition in self.conditions:
-            left, right = condition.args
-            if condition.name in words.ORDERS and not condition.has(Op.MOMENT, Op.CALL):
-                if left.free and right.free and condition not in declared.predicates:
-                    declared.predicates.append(condition.map(self.expand))
-            elif right.op is Op.SPECIAL and left.op is Op.MUL:
-                narrow(declared, left.args[1], Domain("orthogonal"))
 
     def _add_definition(self, statement: Statement) -> None:
         name = (isolate(*statement.trees) or statement.trees)[0]

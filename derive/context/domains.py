@@ -105,7 +105,7 @@ def family(node: Node) -> Family:
 def conventional(found: Family) -> Domain:
     if found == ("event",):
         return BINARY
-    if found[-1] == "()":
+    if found[-1:] in (("()",), ()):
         return REAL
     if found in (("n",), ("N",)):
         return SIZE

@@ -10,7 +10,7 @@ from derive.context.declarations import declare, describe, leave_section, note_u
 from derive.context.facts import rules_of
 from derive.context.matching import valued
 from derive.context.prose import descriptions, says_independent
-from derive.context.rules import Head, Rule
+from derive.context.rules import Head, Rule, Use
 from derive.context.setting import Declarations
 from derive.context.statements import Passage, Statement
 from derive.documents.model import Directive, Formula, Heading, Prose
@@ -31,6 +31,7 @@ class Scope:
         self.labelled: dict[str, list[Statement]] = defaultdict(list)
         self.ahead: list[Statement] = []  # stated beside the present formula, or just after it
         self.assumed: list[Statement] = []
+        self.suspects: set[Statement] = set()  # with a step that is wrong or doubtful
         self.subjects = {
             name
             for passage in passages
@@ -151,11 +152,14 @@ class Scope:
             self._made[statement] = rules_of(statement) if statement.signs else []
         return self._made[statement]
 
-    def add(self, statement: Statement) -> None:
-        """Let later steps rely on `statement`."""
+    def add(self, statement: Statement, *, is_suspect: bool = False) -> None:
+        """Let later steps rely on `statement`; if it is suspect, only for what it names."""
         if not statement.signs:
             return
         self.equations = [*self.equations[1 - _EQUATIONS_KEPT :], statement]
+        if is_suspect:
+            self.suspects.add(statement)
+            self._made[statement] = [r for r in self.rules_from(statement) if r.use <= Use.LAW]
         for label in statement.labels:
             self.labelled[label].append(statement)
         for rule in self.rules_from(statement):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,7 +26,7 @@ from derive.context.kinds import Kind, infer_kinds
 from derive.context.notation import INDEX_LETTERS
 from derive.context.shapes import Shapes
 from derive.expression.names import is_bold, letter, plain
-from derive.expression.tree import COUNTER, Key, Node, Op, is_indexed, split_arguments
+from derive.expression.tree import COUNTER, RANGED, Key, Node, Op, is_indexed, split_arguments
 
 _RANDOM_LETTERS = frozenset({"X", "Y", "Z", r"\varepsilon", r"\epsilon"})
 _COEFFICIENTS = frozenset({*"abcABC", r"\alpha", r"\beta", r"\mu", r"\sigma", r"\lambda"})
@@ -85,6 +86,12 @@ class Setting:
     @cached_property
     def is_probabilistic(self) -> bool:
         return Op.MOMENT in self.ops or Op.PROBABILITY in self.ops
+
+    @cached_property
+    def _open_ranges(self) -> set[Family]:
+        """The K that a sum over k with no range is taken to reach."""
+        sums = (n for tree in self.trees if tree.has(Op.SUM, Op.PRODUCT) for n in tree.walk() if n.op in RANGED)
+        return {(n.args[1].name.upper(),) for n in sums if not n.args[3] and n.args[1].name in ("k", "m", "t")}
 
     @cached_property
     def _has_arrays(self) -> bool:
@@ -167,6 +174,8 @@ class Setting:
         return domain
 
     def _is_length(self, found: Family) -> bool:
+        if found in self._open_ranges and self._hinted.get(found, POSITIVE).high == math.inf:
+            return True
         if (
             found in (("D",), ("d",))
             and found not in self.declarations.sizes
@@ -212,6 +221,7 @@ class Setting:
                 if node.op in (Op.SUM, Op.PRODUCT) and node.args[1].name in shapes.ranges:
                     shapes.note_range(node)
         shapes.link_entries()
+        shapes.name_ranges(self.free)
         shapes.name_dimension(self.free)
         return shapes
 

@@ -202,6 +202,16 @@ class Shapes:
                             if not (dim.root.size and length.root.size):
                                 self.unify(dim, length, node)
 
+    def name_ranges(self, free: frozenset[Node]) -> None:
+        """A size that nothing else explains is how far a sum with no range runs."""
+        for index, dim in self.ranges.items():
+            taken = {other.root for other in self.ranges.values()}
+            for size in map(symbol, (index.upper(), "N", "n", "m") if not dim.root.size else ()):
+                is_loose = size not in self.sizes or self.sizes[size].root not in taken
+                if size in free and is_loose and self.domain((size.name,)).kind == "size":
+                    self.unify(dim, self.sized(size), size)
+                    break
+
     def name_dimension(self, free: frozenset[Node]) -> None:
         """A size such as D that nothing else explains is the dimension of the step's vectors."""
         unnamed = {d.root for shape in self.symbols.values() for d in shape if d}

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _STYLES = {"cal": r"\mathcal{%s}", "bb": r"\mathbb{%s}", "frak": r"\mathfrak{%s}"}
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceil"}
-_INFIXES = (r"\over", r"\choose")
 _OTHERWISE = ("otherwise", "else", "o.w", "其他", "其它", "иначе", "elsewhere")
 MAX_DIGITS = 1000
 
@@ -120,7 +119,7 @@ def _group(parser: Parser, item: Item) -> Node:
             return _cases(parser, inner[0])
         if inner[0].text in words.MATRICES:
             return _matrix(parser, inner[0])
-    for infix in _INFIXES:
+    for infix in words.INFIXES:
         if len(parts := split(inner, infix)) == 2:
             top, bottom = (parser.over(part).whole() for part in parts)
             return divide(top, bottom) if infix == r"\over" else _binomial(top, bottom)

@@ -150,8 +150,8 @@ def _moment(parser: Parser, name: str) -> Node:
     if inner is None:
         inner = _reach(parser) if not starts_operator(parser) else parser.term()
     elif parser.peek().text == "^" and len(inner.args) == 1:
-        is_sum = inner.args[0].op is Op.ADD and inner.name.startswith("(")
-        if parser.choices.usual("power of a mean") == is_sum:
+        is_round = inner.name.startswith("(")
+        if inner.args[0].op is Op.ADD and parser.choices.usual("power of a mean") == is_round:
             inner = postfix(parser, inner, start)
     args = inner.args if inner.op is Op.TUPLE else (inner,)
     tree = Node(Op.MOMENT, (subscript, *args), name)

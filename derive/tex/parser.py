@@ -172,7 +172,8 @@ class Parser:
 
     def arguments(self) -> list[Node]:
         """All the items as a list, with SEPARATORs for bars and semicolons."""
-        if len(self.items) == 1 and self.items[0].is_brace:
+        is_wrapped = len(self.items) == 1 and self.items[0].is_brace
+        if is_wrapped and not any(item.text in words.INFIXES for item in self.items[0].items or ()):
             return self.inside(self.items[0]).arguments()
         found: list[Node] = []
         while not self.done:

@@ -107,6 +107,7 @@ MATRICES = frozenset(
     split_words("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array")
 )
 
+INFIXES = (r"\over", r"\choose")
 EQUALS = frozenset({"=", ":=", "=:", r"\equiv"})
 ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
 RELATIONS = (

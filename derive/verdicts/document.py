@@ -76,7 +76,9 @@ class _Walk:
                 self.steps[statement, place] = record(self.path, statement, place, final)
                 if unknown := _UNKNOWN_COMMAND.search(final.reason):
                     self._report(formula.source, statement.signs[place].span[0], unknown[0])
-            self.scope.add(statement)
+            verdicts = [ruling.verdict for ruling in rulings]
+            is_suspect = Verdict.WRONG in verdicts or verdicts == [Verdict.DOUBTFUL]
+            self.scope.add(statement, is_suspect=is_suspect)
 
     def _guarded(self, statement: Statement) -> list[Ruling]:
         """A fault of ours must cost one statement, and never the rest of the document."""

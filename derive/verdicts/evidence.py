@@ -37,7 +37,7 @@ _CONTEXTUAL = (
     Op.EXTREMUM,
 )
 _UNSURE = (Op.OPAQUE, Op.EXTREMUM, Op.LOGIC, Op.RELATION)
-_SENTENCE_END = re.compile(r"[.。!?]\s|\n\n")
+_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|。|\n\n")
 
 
 def is_supposed(statement: Statement) -> bool:

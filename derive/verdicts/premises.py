@@ -45,13 +45,15 @@ def _is_estimate(estimate: Node, unknown: Node) -> bool:
     return is_marked and all(s in estimate.args for s in unknown.args)
 
 
-def _equations(statement: Statement) -> Iterator[Node]:
+def _equations(statement: Statement, reading: Reading) -> Iterator[Node]:
     """The equations in `statement` that restrict its symbols without defining one."""
     if not statement.signs or statement.signs[-1].text not in words.EQUALS:
         return
     left, right = (side.tree for side in statement.sides[-2:])
     if len(statement.signs) > 1 and left.free and right.free:
         return
+    if {left, right} == {reading.left, reading.right}:
+        return  # a step is not confirmed by a copy of itself
     if (
         left
         and right
@@ -72,7 +74,7 @@ def constrained(context: Context, reading: Reading) -> Iterator[Reading]:
     for other in dict.fromkeys(
         (*context.cited, *context.later, *reversed(recent), *context.scope.assumed)
     ):
-        for equation in _equations(other):
+        for equation in _equations(other, reading) if other not in context.scope.suspects else ():
             members = {family(member) for member in equation.free}
             if len(members - known) <= (3 if other in context.cited else 1) and members & known:
                 found.append(equation)
@@ -106,6 +108,8 @@ def following(context: Context, reading: Reading) -> Iterator[Reading]:
         return
     # The solution often gets a hat, a star or a subscript that the unknown did not have.
     equation = relation("=", left, right)
+    if {left, right} == {reading.left, reading.right}:
+        return
     new = (reading.left.free | reading.right.free) - equation.free
     names = {old: s for old in equation.free for s in new if _is_estimate(s, old)}
     equation = substitute(equation, names)

@@ -40,7 +40,7 @@ def command(folder: Path, check: bool) -> None:
             (folder / name).unlink()
     except OSError as error:
         raise CannotWrite(f"cannot use {error.filename or folder}: {error.strerror}") from None
-    click.echo(f"{len(RESULTS)} results written; compile {folder / ROOT} twice", err=True)
+    click.echo(f"{len(RESULTS)} results written; typeset {folder / ROOT} with pdflatex", err=True)
 
 
 def _written_before(folder: Path) -> dict[str, str]:

@@ -79,6 +79,7 @@ def _slug(title: str) -> str:
 def _chapter(
     topic: Topic, evidence: Mapping[str, Evidence], users: Mapping[str, list[str]]
 ) -> Iterator[str]:
+    yield "% derive: claims"  # so that a false row cannot pass for a definition
     yield rf"\chapter{{{words(topic.title)}}}"
     yield f"Section {words(topic.section)} of the textbook.\n"
     for result in topic.results:

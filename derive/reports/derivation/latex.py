@@ -27,6 +27,7 @@ _ESCAPES = str.maketrans(
         **{sign: "\\" + sign for sign in "#$%&_{}"},
         "\\": r"\textbackslash{}",
         "\ufffd": "?",
+        "`": "",  # it marks a name in a message, and LaTeX would make it an opening quote
         "^": r"\^{}",
         "~": r"\~{}",
         "<": r"\textless{}",

@@ -112,14 +112,14 @@ def _grounds(evidence: Evidence) -> Iterator[str]:
         yield f"Every row holds numerically; proved symbolically: {proved} of {len(checked)}."
     if evidence.axioms:
         yield f"The proof takes as known: {'; '.join(evidence.axioms)}."
-    if evidence.digits is not None:
+    digits = "" if evidence.digits is None else f" to {evidence.digits} digits"
+    if digits and any(row.digits is not None for row in checked):
         witness = ", and with an independent implementation," * evidence.implemented
-        if any(row.digits is not None for row in checked):
-            yield f"The sides agree with each other{witness} to {evidence.digits} digits."
-        else:
-            yield f"It agrees with an independent implementation to {evidence.digits} digits."
+        yield f"The sides agree with each other{witness}{digits}."
+    elif evidence.implemented:
+        yield f"Its formula agrees with an independent implementation{digits}."
     if evidence.monte_carlo:
-        yield f"It passes a Monte Carlo test of {evidence.draws:,} draws."
+        yield f"It passes Monte Carlo testing, on {evidence.draws:,} draws."
     yield from map(sentence, evidence.notes)
 
 

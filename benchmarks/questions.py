@@ -16,7 +16,6 @@ from pathlib import Path
 
 import click
 
-import derive
 from derive.context.standalone import as_document
 from derive.verdicts.document import judge_document
 
@@ -45,9 +44,7 @@ def agrees(answer, expected, given):
 
 
 def answer_in(record, question):
-    if "find" in question:
-        return record["answer"]
-    return derive.family(question["family"], question["given"]).parts["mean"]
+    return record["answer"] if "find" in question else record["parts"]["mean"]
 
 
 @click.command()

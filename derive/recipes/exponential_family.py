@@ -101,7 +101,7 @@ def _form(work: Working, factor: Factor) -> _Form:
 
 
 def _stack(entries: Sequence[Expr], columns: int = 1) -> Node:
-    return write(entries[0] if len(entries) == 1 else Stack(columns, *entries))
+    return write(entries[0] if len(entries) == 1 else Stack.raw(columns, *entries))
 
 
 def _exp_of_inner(left: Sequence[Expr], right: Sequence[Expr]) -> Node:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from derive.context.dimensions import ShapeError
 from derive.context.domains import family
 from derive.context.scope import Scope
 from derive.context.setting import Setting
-from derive.context.dimensions import ShapeError
 from derive.context.standalone import read_formulas
 from derive.context.statements import Statement
 from derive.expression.tree import ABSENT, TWO, Node, Op, add, symbol

@@ -239,10 +239,15 @@ def solved(matrix: Expr, vector: Expr) -> Expr:
     common = weights[-1] if len({abs(weight) for weight in weights}) < len(weights) else ONE
     options = [
         Chain(Inverse(_scaled(matrix, scale)), _scaled(vector, scale))
-        for scale in (ONE, common, -common)
+        for scale in (ONE, common, -common, abs(weights[-1].as_coeff_Mul()[0]))
         if scale != 0 and is_array(matrix)
     ]
-    return min(options, key=sympy.count_ops, default=Chain(Inverse(matrix), vector))
+    return min(options, key=_clutter, default=Chain(Inverse(matrix), vector))
+
+
+def _clutter(expr: Expr) -> tuple[int, int]:
+    fractions = (p for p in sympy.preorder_traversal(expr) if p.is_Pow and p.exp.is_negative)
+    return sum(1 for _ in fractions), sympy.count_ops(expr)
 
 
 def _scaled(expr: Expr, divisor: Expr) -> Expr:

@@ -9,9 +9,9 @@ from sympy import Add
 
 from derive.context.calls import template
 from derive.context.densities import GAUSSIAN, LAWS, Law
+from derive.context.dimensions import Dim, Length
 from derive.context.domains import DEFINITE, Domain, Family, conventional, family
 from derive.context.setting import Setting
-from derive.context.dimensions import Dim, Length
 from derive.expression.names import decorate, plain
 from derive.expression.substitution import entry_indices
 from derive.expression.tree import Node, Op, symbol

@@ -32,8 +32,8 @@ def write(expr: Expr) -> Node:
         return tree.negate(tree.INFINITY)
     if expr.is_Integer:
         return tree.number(int(expr))
-    if expr is sympy.EulerGamma:
-        return tree.negate(tree.function("digamma", tree.ONE))
+    if expr.has(sympy.EulerGamma):  # the checker has no letter for it
+        return write(expr.xreplace({sympy.EulerGamma: -sympy.polygamma(0, 1, evaluate=False)}))
     if isinstance(expr, Add):
         return _sum(expr)
     if isinstance(expr, Mul | Pow | sympy.Rational):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 from derive.context.setting import Setting
-from derive.expression.tree import INFINITY, RANGED, Node, Op
+from derive.expression.tree import INFINITY, RANGED, Node, Op, is_indexed
 from derive.symbolic.algebra.workspace import OutOfTime, current, note
 from derive.symbolic.rules import Rule
 
@@ -28,7 +28,7 @@ def may_help(node: Node, setting: Setting) -> bool:
     if any(_may_be_huge(part) or _is_misjudged(part) for part in node.walk()):
         return False
     symbols = [part for part in node.walk() if part.op is Op.SYMBOL]
-    return not any(None in s.key or any(setting.shapes.symbols.get(s.key, ())) for s in symbols)
+    return not any(is_indexed(s.key) or any(setting.shapes.symbols.get(s.key, ())) for s in symbols)
 
 
 def _is_misjudged(node: Node) -> bool:

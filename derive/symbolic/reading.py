@@ -1,6 +1,7 @@
 """What the symbols of a tree stand for, as both conversions must agree on it."""
 
-from derive.context.shapes import SCALAR, Shape, Shapes
+from derive.context.dimensions import SCALAR, Shape
+from derive.context.shapes import Shapes
 from derive.expression.names import bold, plain
 from derive.expression.tree import Node, Op
 
@@ -22,8 +23,8 @@ def whole_of(node: Node, shapes: Shapes) -> tuple[Node, list[Node]] | None:
     """The array of which the symbol `node` is an entry or a row, and the indices that pick it."""
     own = rank(shapes.symbols.get(node.key, SCALAR))
     for count in (1, 2):
-        picks = scripts_of(node)[-count:]
-        if len(picks) < count or any(pick.op in (Op.LABEL, Op.SLICE) for pick in picks):
+        picks = list(node.args[-count:])
+        if len(picks) < count or any(pick.op in (Op.LABEL, Op.SLICE, Op.UPPER) for pick in picks):
             break
         for name in (bold(node.name), plain(node.name)):
             whole = Node(Op.SYMBOL, node.args[:-count], name)

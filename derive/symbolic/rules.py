@@ -16,7 +16,7 @@ class Rule(Enum):
     CASES = "cases"
     DERIVATIVES = "differentiation"
     ANTIDERIVATIVES = "antiderivatives"
-    SUBSTITUTION = "affine change of variable"
+    SUBSTITUTION = "change of variable"
     EXPECTATION = "linearity of expectation"
     INDEPENDENCE = "independent draws"
     PROBABILITY = "sum and product rules"

@@ -10,10 +10,10 @@ import sympy
 
 from derive.context.calls import template
 from derive.context.densities import LAWS
+from derive.context.dimensions import SCALAR, Dim, Length, Shape, is_stacked
 from derive.context.domains import NAMED, family
 from derive.context.kinds import key_of
 from derive.context.setting import Setting
-from derive.context.shapes import SCALAR, Dim, Length, Shape, is_stacked
 from derive.expression.names import plain
 from derive.expression.tree import Node, Op, split_arguments
 from derive.symbolic import sympy_names as names

@@ -22,6 +22,7 @@ from derive.symbolic.algebra.terms import (
     multiply,
     rows_of,
     term,
+    transposed,
 )
 from derive.symbolic.algebra.workspace import (
     Undefined,
@@ -184,7 +185,7 @@ def determinant(matrix: Expr) -> Expr:
 
 
 def _determinant_atom(matrix: Expr) -> Expr:
-    return make(Kind.DET, None, (min(matrix, matrix.T, key=rank),))
+    return make(Kind.DET, None, (min(matrix, matrix.T, key=lambda m: (m.atom is None, rank(m))),))
 
 
 def _of_word(word: Word) -> Expr:
@@ -213,12 +214,25 @@ def _of_pair(matrix: Expr, groups: dict[Word, Expr]) -> Expr | None:
     if not options:
         return None
     pivot, (word, scale) = min(options, key=lambda option: rank(option[1][0]))
+    if (found := _without_inverse(word, scale)) is not None:
+        return determinant(pivot) * found
     size = rows_of(word[0])
     rest = matrices.identity(size) + factoring.cancelled(scale) * matrices.spelled(word)
     rest = _determinant_atom(rest) if len(rest.by_word()) > 1 else determinant(rest)
     if signs.level(matrix) == signs.level(pivot) == signs.POSITIVE:
         signs.know(rest, signs.POSITIVE)
     return determinant(pivot) * rest
+
+
+def _without_inverse(word: Word, scale: Expr) -> Expr | None:
+    """det(I + S^-1 W) is det(S + W) / det(S), which is simpler if W cancels a term of S."""
+    for (atom, turned), *rest in matrices.rotations(word) + matrices.rotations(transposed(word)):
+        if atom.kind is Kind.INVERSE and rest and not turned:
+            inverted = atom.args[0]
+            whole = factoring.cancelled(inverted + scale * matrices.spelled(tuple(rest)))
+            if 0 < len(whole.by_word()) < len(inverted.by_word()):
+                return determinant(whole) / determinant(inverted)
+    return None
 
 
 def _cyclically_reduced(matrix: Expr) -> tuple[Word, Expr] | None:

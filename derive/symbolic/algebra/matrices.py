@@ -85,10 +85,19 @@ def _contact(left: Letter, right: Letter) -> Expr | None:
     for one, other in ((first, second), (second, first)):
         if one.kind is Kind.INVERSE and one.args[0].atom is other and first_turned == second_turned:
             return identity(one.rows)
-    if is_coordinatewise(first) and is_coordinatewise(second):
+    if _meets_in_unit(left, -1) and _meets_in_unit(right, 0):
         index, word = sums.opened_letter((left, right), 0 if first.kind is Kind.SUM else 1)
         return sums.total(index, word)
     return None
+
+
+def _meets_in_unit(letter: Letter, end: int) -> bool:
+    """Whether a letter is a unit vector, or a sum of words with one at this end."""
+    atom, turned = letter
+    if atom.kind is not Kind.SUM:
+        return atom.kind is Kind.UNIT
+    words = (transposed(word) if turned else word for _, _, word in atom.args[0])
+    return atom.variable.high is not None and all(w[end][0].kind is Kind.UNIT for w in words)
 
 
 def is_coordinatewise(atom: Atom) -> bool:
@@ -102,7 +111,7 @@ def is_coordinatewise(atom: Atom) -> bool:
 def _closed(word: Word) -> Expr:
     """The trace of a word, none of whose neighbours simplify."""
     for place, (atom, _) in enumerate(word):
-        if atom.kind is Kind.SUM and is_coordinatewise(atom):
+        if atom.kind is Kind.SUM and any(_meets_in_unit((atom, False), end) for end in (0, -1)):
             index, body = sums.opened_letter(word, place)
             return sums.total(index, trace(body))
     return make(Kind.TRACE, least_rotation(word))

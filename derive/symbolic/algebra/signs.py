@@ -39,6 +39,11 @@ def know(expr: Expr, strength: int) -> None:
         return
     facts = current().facts
     facts[_scaled(expr)] = strength
+    if not expr.is_scalar and len(expr.terms) == 1:
+        value, monomial, word = next(iter(expr))
+        if len(word) == 1 and evident(term(monomial) * value) == POSITIVE:
+            atom = word[0][0]
+            know(atom.args[0] if atom.kind is Kind.INVERSE else atom.value, strength)
     if not expr.is_scalar or strength < POSITIVE:
         return
     if is_whole(expr):

@@ -147,15 +147,20 @@ def closed(kind: Kind, variable: Variable, body: Expr) -> Expr:
     return total(variable, body) if kind is Kind.SUM else product(variable, body)
 
 
-def _written_out(index: Variable, body: Expr) -> list[Expr] | None:
+def values_of(index: Variable) -> list[Expr] | None:
+    """The values of an index that takes only a few."""
     count = count_of(index)
-    if count is None or index.low is None:
+    if count is None or index.low is None or count.constant is None:
         return None
+    places = range(max(whole_part(count), 0))
+    return [index.low + k for k in places] if count.constant <= _MOST_WRITTEN_OUT else None
+
+
+def _written_out(index: Variable, body: Expr) -> list[Expr] | None:
     note(Rule.SUMS)
-    if count.constant is not None and count.constant <= _MOST_WRITTEN_OUT:
-        places = range(max(whole_part(count), 0))
-        return [rebuilding.substituted(body, index, index.low + k) for k in places]
-    if not signs.level(count):
+    if (places := values_of(index)) is not None:
+        return [rebuilding.substituted(body, index, place) for place in places]
+    if (count := count_of(index)) is not None and not signs.level(count):
         raise Unsupported("a range may run backwards")
     return None
 

@@ -83,14 +83,14 @@ class Variable:
 
 @dataclass(frozen=True)
 class Call:
-    """An unknown function. A joint density names its `variables`, one for each argument.
+    """An unknown function. A joint density has `variables`: names, and how many indices each has.
 
     `by_scalars` and `by_arrays` are the places of the arguments that it is differentiated by.
     """
 
     name: Hashable
     domain: Domain = REAL
-    variables: tuple[Hashable, ...] = ()
+    variables: tuple[tuple[Hashable, int], ...] = ()
     by_scalars: tuple[int, ...] = ()
     by_arrays: tuple[int, ...] = ()
 

@@ -253,15 +253,21 @@ def _by_telescoping(expr: Expr) -> list[Expr] | None:
         low, high, last = first.variable.low, first.variable.high, second.variable.high
         if low is None or high is None or last is None or low != second.variable.low:
             continue
-        if (extra := (last + 1 - high).constant) not in (0, 1, 2):
+        if (extra := (last + 1 - high).constant) not in (0, 1, 2) or not signs.evident(high - low):
             continue
-        (place, body), (index, shifted) = sums.opened(first), sums.opened(second)
+        inner = sums.index_over(low, high - 1)()
         with suppress(Unsupported), tentatively():
-            if rebuilding.substituted(body, place, index() + 1) == shifted:
-                places = [low, *(high + k + 1 for k in range(int(extra or 0)))]
-                start, *ends = (rebuilding.substituted(body, place, p) for p in places)
-                return [rebuilding.replaced(expr, second, first.value - start + add(ends))]
+            if _term_of(first, inner + 1) == _term_of(second, inner):
+                ends = add(_term_of(second, high + k) for k in range(int(extra or 0)))
+                return [
+                    rebuilding.replaced(expr, first, _term_of(first, low) + second.value - ends)
+                ]
     return None
+
+
+def _term_of(total: Atom, place: Expr) -> Expr:
+    index, body = sums.opened(total)
+    return rebuilding.substituted(body, index, place)
 
 
 def _by_hot_place(expr: Expr) -> list[Expr] | None:

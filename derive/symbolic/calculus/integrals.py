@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.context.domains import POSITIVE, REAL
+from derive.context.domains import REAL
 from derive.symbolic.algebra import (
     blocks,
     derivatives,
@@ -21,15 +21,12 @@ from derive.symbolic.algebra import (
 from derive.symbolic.algebra.terms import (
     ONE,
     ZERO,
-    Atom,
-    Call,
     Expr,
     Kind,
     Monomial,
     Variable,
     Word,
     add,
-    make,
     separated,
     term,
 )
@@ -143,11 +140,14 @@ def _kernels_for(variable: Variable) -> tuple[Callable[[Integrand], Expr], ...]:
         return kernels.gaussian, kernels.student
     if variable.rows:
         return ()
-    if low == ZERO and high in (None, ONE):
-        return (kernels.beta, _antiderivative) if high else (kernels.gamma, kernels.beta_prime)
+    partial = (kernels.partial_gaussian, kernels.partial_gamma, kernels.partial_beta)
+    if low == ZERO and high is None:
+        return kernels.gamma, kernels.beta_prime, kernels.partial_gaussian, _on_log_scale
+    if low == ZERO and high == ONE:
+        return kernels.beta, _antiderivative, *partial
     if low is not None and high is not None and high - low == powers.pi() * 2:
-        return kernels.periodic, _antiderivative, _rescaled
-    return _antiderivative, _rescaled
+        return kernels.periodic, _antiderivative, *partial, _rescaled
+    return _antiderivative, *partial, _rescaled
 
 
 def _rescaled(integrand: Integrand) -> Expr:
@@ -161,6 +161,16 @@ def _rescaled(integrand: Integrand) -> Expr:
     body = powers.exp(integrand.exponent) * integrand.rest
     result = closed_form(moved, rebuilding.substituted(body, variable, start + scale * moved()))
     return result if low is None else result * scale
+
+
+def _on_log_scale(integrand: Integrand) -> Expr:
+    """With the logarithm of the variable for the variable, where the exponent has it."""
+    variable = integrand.variable
+    require(any(a.kind is Kind.LOG and a.args[0] == variable() for a in integrand.exponent.atoms()))
+    moved = Variable(variable.name)
+    body = powers.exp(integrand.exponent) * integrand.rest * variable()
+    note(Rule.SUBSTITUTION)
+    return closed_form(moved, rebuilding.substituted(body, variable, powers.exp(moved())))
 
 
 def _antiderivative(integrand: Integrand) -> Expr:
@@ -253,40 +263,3 @@ def _standardised(variable: Variable, summand: Expr) -> Expr:
     )
     note(Rule.SUBSTITUTION)
     return sums.closed(Kind.INTEGRAL, moved, body) / powers.absolute(inverses.determinant(slope))
-
-
-def marginalised(variable: Variable, name: object, body: Expr) -> tuple[Expr, Expr]:
-    """The sum rule over all values of the variable `name`: what it gives, and the other terms."""
-    done, others = [], []
-    for summand in body.summands():
-        value, monomial, word = next(iter(summand))
-        outside, inside = separated(monomial, variable)
-        joint = term(inside).atom if variable not in term((), word).free else None
-        if joint is not None and (smaller := _without(joint, variable, name)) is not None:
-            note(Rule.PROBABILITY)
-            done.append(outside * smaller * term((), word) * value)
-        else:
-            others.append(summand)
-    return add(done), add(others)
-
-
-def joint_density(measure: object, points: dict[object, Expr]) -> Expr:
-    """The density of some variables, by name, at these values."""
-    names = tuple(sorted(points, key=repr))
-    tag = Call(measure, POSITIVE, names)
-    return make(Kind.CALL, tag, tuple(points[name] for name in names)) if points else ONE
-
-
-def _without(joint: Atom, variable: Variable, name: object) -> Expr | None:
-    call = joint.tag
-    if (
-        not isinstance(call, Call)
-        or name not in call.variables
-        or call.by_scalars
-        or call.by_arrays
-    ):
-        return None
-    points: dict[object, Expr] = dict(zip(call.variables, joint.args, strict=True))
-    if points.pop(name) != variable() or any(variable in value.free for value in points.values()):
-        return None
-    return joint_density(call.name, points)

@@ -29,11 +29,12 @@ from derive.symbolic.algebra.terms import (
     Word,
     add,
     lift,
+    multiply,
     separated,
     term,
 )
 from derive.symbolic.algebra.workspace import Unsupported, note, remembered
-from derive.symbolic.rules import Axiom
+from derive.symbolic.rules import Axiom, Rule
 
 _HIGHEST_DEGREE = 12
 
@@ -163,6 +164,53 @@ def gamma(integrand: Integrand) -> Expr:
     return scale * functions.gamma(shape) * rate**-shape * term((), integrand.word)
 
 
+def partial_gaussian(integrand: Integrand) -> Expr:
+    """A polynomial times a Gaussian between any limits, by parts."""
+    variable, exponent = integrand.variable, integrand.exponent
+    curvature, slope, _ = derivatives.quadratic(exponent, variable)
+    mass, centre, spread = _completed(exponent, variable)
+    rest, boundary = integrand.rest, ZERO
+    for _ in range(degree(rest, variable)):
+        constant = rebuilding.substituted(rest, variable, centre)
+        quotient = factoring.cancelled((rest - constant) / (curvature * variable() + slope))
+        boundary += quotient
+        rest = constant - derivatives.derivative(quotient, variable)
+
+    def primitive(end: Expr | None, sign: int) -> Expr:
+        if end is None:
+            return rest * mass * sign / 2
+        share = functions.apply("erf", (end - centre) * (spread * 2) ** -HALF) / 2
+        height = rebuilding.substituted(boundary * powers.exp(exponent), variable, end)
+        return rest * mass * share + height
+
+    note(Axiom.GAUSSIAN_INTEGRAL, Rule.ANTIDERIVATIVES)
+    return primitive(variable.high, 1) - primitive(variable.low, -1)
+
+
+def partial_gamma(integrand: Integrand) -> Expr:
+    """t^p exp(-b t) from 0 to a positive limit, which defines the incomplete gamma function."""
+    variable = integrand.variable
+    (power,), rate = (
+        integrand.powers_of(variable()),
+        -derivatives.derivative(integrand.exponent, variable),
+    )
+    require(variable.low == ZERO and variable.high is not None and variable not in rate.free)
+    end = variable.high or ZERO
+    require_positive(rate, power + 1, end)
+    scale = powers.exp(integrand.exponent + rate * variable()) * rate ** (-power - 1)
+    return scale * functions.apply("lower_gamma", power + 1, rate * end) * term((), integrand.word)
+
+
+def partial_beta(integrand: Integrand) -> Expr:
+    """t^p (1 - t)^q from 0 to a limit below 1, which defines the incomplete beta function."""
+    variable = integrand.variable
+    first, second = integrand.powers_of(variable(), 1 - variable())
+    require(variable.low == ZERO and variable.high is not None and not integrand.exponent)
+    end = variable.high or ZERO
+    require_positive(first + 1, second + 1, end, 1 - end)
+    return functions.apply("incomplete_beta", end, first + 1, second + 1) * term((), integrand.word)
+
+
 def _beta(first: Expr, second: Expr, integrand: Integrand) -> Expr:
     require(not integrand.exponent)
     require_positive(first, second)
@@ -235,11 +283,12 @@ def dirichlet(integrand: Integrand) -> Expr:
     top, count = sums.product(index, functions.gamma(shape)), sums.total(index, shape)
     for atom, power in integrand.factors:
         found = matrices.entry_of(atom)
-        if found is None or found[0].value != point or not isinstance(power, int) or power < 0:
+        if found is None or found[0].value != point or variable in lift(power).free:
             raise Unsupported("a factor is no power of an entry")
-        for _ in range(power):  # each factor raises one parameter by one
-            top, count = top * rebuilding.substituted(shape, index, found[1][0]), count + 1
-            shape += functions.delta(index() - found[1][0])
+        own = rebuilding.substituted(shape, index, found[1][0])  # the factor raises this parameter
+        require_positive(own + power)
+        top, count = top * functions.gamma(own + power) / functions.gamma(own), count + power
+        shape += functions.delta(index() - found[1][0]) * power
     note(Axiom.DIRICHLET_INTEGRAL)
     scale = powers.exp(rebuilding.substituted(exponent, loose, sums.total(index, axis)))
     return scale * top / functions.gamma(count) * term((), integrand.word)
@@ -247,7 +296,9 @@ def dirichlet(integrand: Integrand) -> Expr:
 
 def multivariate_gamma(size: Expr, argument: Expr) -> Expr:
     index = sums.index_over(ONE, size)
-    factors = sums.product(index, functions.gamma(argument + (1 - index()) / 2))
+    places = sums.values_of(index)
+    factors = multiply(functions.gamma(argument + (1 - place) / 2) for place in places or [index()])
+    factors = factors if places else sums.product(index, factors)
     return powers.pi() ** (size * (size - 1) / 4) * factors
 
 

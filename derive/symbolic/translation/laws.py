@@ -15,7 +15,7 @@ from derive.expression.tree import Node, Op, split_arguments
 from derive.symbolic.algebra import functions, inverses, matrices, means, rebuilding, signs, sums
 from derive.symbolic.algebra.terms import HALF, ONE, ZERO, Expr, Variable, add, lift
 from derive.symbolic.algebra.workspace import Unsupported, current, note
-from derive.symbolic.calculus import expectations, integrals, kernels, series
+from derive.symbolic.calculus import expectations, integrals, kernels, probabilities, series
 from derive.symbolic.calculus.kernels import require
 from derive.symbolic.reading import indices_of, whole_of
 from derive.symbolic.rules import Axiom, Rule
@@ -227,7 +227,9 @@ class _Average:
                     return _under_law(self.translate, LAWS[density.name], values, member, value)
                 require(not member.domain.is_discrete)
                 with self.symbols.binding(self.symbols.bound_to(symbol, member())):
-                    return integrals.integral(member, self.translate(density) * value)
+                    weighted = self.translate(density) * value
+                done, others = probabilities.marginalised(member, weighted)
+                return done + integrals.integral(member, others)
 
         copy = self._copy(symbol)
         if density.op is not Op.DENSITY and not scripts:
@@ -262,26 +264,34 @@ def _moment(translate: Translator, node: Node) -> Expr:
 def _probability(translate: Translator, node: Node) -> Expr:
     """A conditional density is a joint one over a marginal, so the product rule needs no rule."""
     head, *args = node.args
-    require(not head.args)
-    groups = []
-    for items in split_arguments(args):
-        points = {}
-        for item in items:
-            symbol, value = (
-                item.args if item.op is Op.RELATION and item.name == "=" else (item, item)
-            )
-            require(
-                symbol.op is Op.SYMBOL and (symbol is not item or letter(item.name) not in "ABCEH")
-            )
-            # The indices are part of a variable's name, which nothing can be put into.
-            require(all(index.constant is not None for index in translate.symbols.indices(symbol)))
-            points[random_name(translate, symbol)] = translate(value)
-        groups.append(points)
-    subjects, given = groups
-    require(len(subjects | given) == sum(item.op is not Op.SEPARATOR for item in args))
+    subjects, given = (
+        [p for item in items for p in _points(translate, item)] for items in split_arguments(args)
+    )
+    points = [*subjects, *given]
+    if head.args:  # as in f_X(x) and p_{Y|X}(y | x), which name their variables
+        names = "".join(
+            script.name if script.op is Op.LABEL else "?" for script in head.args
+        ).replace("|", "")
+        require(names.isalpha() and names.isupper() and len(names) == len(points))
+        points = [
+            (((name.lower(),), ()), value) for name, (_, value) in zip(names, points, strict=True)
+        ]
+    require(len(dict(points)) == len(points))
     note(Rule.PROBABILITY)
-    name = "p" if head.name == "f" else head.name
-    return integrals.joint_density(name, subjects | given) / integrals.joint_density(name, given)
+    measure = "p" if head.name == "f" else head.name
+    whole = probabilities.joint_density(measure, dict(points))
+    return whole / probabilities.joint_density(measure, dict(points[len(subjects) :]))
+
+
+def _points(translate: Translator, item: Node) -> list[tuple[probabilities.Label, Expr]]:
+    """The variables of one argument of a probability, with their values."""
+    if item.op is Op.LOGIC and item.name == "and":
+        return [point for part in item.args for point in _points(translate, part)]
+    symbol, value = item.args if item.op is Op.RELATION and item.name == "=" else (item, item)
+    require(symbol.op is Op.SYMBOL)
+    (name, indices), found = random_name(translate, symbol), translate(value)
+    is_event = symbol is item and letter(item.name) in "ABCEH"
+    return [((("event", item.key) if is_event else name, indices), found)]
 
 
 RULES: dict[Op, Callable[[Translator, Node], Expr]] = {

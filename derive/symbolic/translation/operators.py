@@ -9,12 +9,22 @@ from typing import TYPE_CHECKING
 
 from derive.context.domains import COUNT, REAL, Domain
 from derive.context.notation import INDEX_LETTERS
-from derive.expression.names import plain
-from derive.expression.tree import INFINITY, MINUS_ONE, Node, Op, divide, negate, number, power
+from derive.expression.names import letter, plain
+from derive.expression.tree import (
+    ABSENT,
+    INFINITY,
+    MINUS_ONE,
+    Node,
+    Op,
+    divide,
+    negate,
+    number,
+    power,
+)
 from derive.symbolic.algebra import derivatives, matrices, rebuilding, signs, sums, zero
 from derive.symbolic.algebra.terms import ONE, ZERO, Expr, Kind, Variable, add, lift, multiply
 from derive.symbolic.algebra.workspace import Undefined, Unsupported, note, tentatively
-from derive.symbolic.calculus import integrals, limits, series
+from derive.symbolic.calculus import integrals, limits, probabilities, series
 from derive.symbolic.calculus.kernels import require
 from derive.symbolic.reading import whole_of
 from derive.symbolic.rules import Rule
@@ -44,13 +54,11 @@ def fresh(translate: Translator, symbol: Node) -> tuple[Variable, Expr]:
     return variable, variable().T if is_row else variable()
 
 
-def random_name(translate: Translator, symbol: Node) -> tuple[object, ...]:
+def random_name(translate: Translator, symbol: Node) -> probabilities.Label:
     """What a probability calls the variable `symbol`: a random X and its value x are one."""
     name = plain(symbol.name)
-    return (
-        name if name[0] == "\\" else name.lower(),
-        *symbol.key[1:],
-        *translate.symbols.indices(symbol),
+    return (name if name[0] == "\\" else name.lower(), *symbol.key[1:]), translate.symbols.indices(
+        symbol
     )
 
 
@@ -60,9 +68,7 @@ def _one_at_a_time(node: Node) -> Node:
     items = [item for item in variables.args if item.op is not Op.SEPARATOR]
     for place, item in enumerate(items):
         keeps_condition = place == 0 or node.op is Op.INTEGRAL or rest[-1].name == r"\in"
-        body = node.with_args(
-            [body, item, *(rest if keeps_condition else [*rest[:-1], Node(Op.ABSENT)])]
-        )
+        body = node.with_args([body, item, *(rest if keeps_condition else [*rest[:-1], ABSENT])])
     return body
 
 
@@ -115,6 +121,10 @@ def _ranged(translate: Translator, node: Node) -> Expr:
     if symbol.op is Op.TUPLE:
         return translate(_one_at_a_time(node))
     is_sum = node.op is Op.SUM
+    if condition.name == r"\in" and condition.args[1].op is Op.SYMBOL and not (low or high):
+        if _is_all_of(symbol, condition.args[1]):
+            return translate(node.with_args([*node.args[:-1], ABSENT]))
+        return _over_set(translate, node)
     if (
         is_sum
         and not condition
@@ -140,6 +150,12 @@ def _ranged(translate: Translator, node: Node) -> Expr:
             found = at(translate, body, symbol, value) if holds else ONE
             return holds * found if is_sum else found**holds
 
+    if (
+        isinstance(index, Variable)
+        and index.domain.kind == "index"
+        and not body.has(Op.PROBABILITY)
+    ):
+        index = sums.values_of(index) or index
     if isinstance(index, list):
         return (add if is_sum else multiply)(map(item, index))
     if index.domain.kind != "index":
@@ -152,8 +168,26 @@ def _ranged(translate: Translator, node: Node) -> Expr:
         return sums.product(index, value)
     done = ZERO
     if body.has(Op.PROBABILITY) and index.low == ONE and index.high == _end(translate, symbol):
-        done, value = integrals.marginalised(index, random_name(translate, symbol), value)
+        done, value = probabilities.marginalised(index, value, random_name(translate, symbol))
     return done + _noted(translate, node, series.summation(index, value))
+
+
+def _is_all_of(symbol: Node, region: Node) -> bool:
+    """Whether a set is that of all the values of a variable, as a script X is for x."""
+    own = rf"\mathcal{{{letter(symbol.name).upper()}}}"
+    return not region.args and region.name in (own, r"\Omega", r"\Theta")
+
+
+def _over_set(translate: Translator, node: Node) -> Expr:
+    """A sum or product over an unknown set, as one over the places in it."""
+    body, symbol, _, _, condition = node.args
+    collection = translate(condition.args[1])
+    index = sums.index_over(ONE, translate.symbols.count(collection))
+    element = translate.symbols.element(symbol)(collection, index())
+    is_row = translate.symbols.shape(symbol.key)[0] is None
+    with tentatively():
+        value = at(translate, body, symbol, element.T if is_row else element)
+    return sums.total(index, value) if node.op is Op.SUM else sums.product(index, value)
 
 
 def _over_all_values(translate: Translator, node: Node) -> Expr | None:
@@ -166,7 +200,7 @@ def _over_all_values(translate: Translator, node: Node) -> Expr | None:
     if not body.has(Op.PROBABILITY):
         return None
     value = at(translate, body, symbol, variable())
-    done, others = integrals.marginalised(variable, random_name(translate, symbol), value)
+    done, others = probabilities.marginalised(variable, value)
     return None if others else done
 
 
@@ -202,6 +236,12 @@ def _built(translate: Translator, node: Node) -> Expr:
     return value
 
 
+def _absorbed(end: Node) -> Node:
+    """An infinite limit with a finite term added is that limit."""
+    infinite = [part for part in end.args if INFINITY in part.walk()] if end.op is Op.ADD else []
+    return infinite[0] if infinite in ([INFINITY], [MINUS_INFINITY]) else end
+
+
 def _integral(translate: Translator, node: Node) -> Expr:
     body, symbol, low, high = node.args
     if symbol.op is Op.TUPLE:
@@ -209,6 +249,7 @@ def _integral(translate: Translator, node: Node) -> Expr:
     variable, value = fresh(translate, symbol)
     sign, own = 1, (variable.low, variable.high)
     if high:
+        low, high = _absorbed(low), _absorbed(high)
         require(variable.rows is None and low != INFINITY and high != MINUS_INFINITY)
         ends = [
             None if end in (INFINITY, MINUS_INFINITY) else translate(end) for end in (low, high)
@@ -221,14 +262,13 @@ def _integral(translate: Translator, node: Node) -> Expr:
         value = variable()
     elif low:
         region = low.args[0] if low.op is Op.POW else low
-        require(region.name == r"\mathbb{R}" and not region.args and variable.domain == REAL)
-    elif variable.domain.is_discrete:
-        return translate(Node(Op.SUM, (*node.args, Node(Op.ABSENT))))
+        is_space = region.name == r"\mathbb{R}" and not region.args and variable.domain == REAL
+        require(is_space or _is_all_of(symbol, low))
+    if variable.domain.is_discrete:
+        return translate(Node(Op.SUM, (body, symbol, ABSENT, ABSENT, ABSENT)))
     integrand, done = at(translate, body, symbol, value), ZERO
     if body.has(Op.PROBABILITY) and (variable.low, variable.high) == own:
-        done, integrand = integrals.marginalised(
-            variable, random_name(translate, symbol), integrand
-        )
+        done, integrand = probabilities.marginalised(variable, integrand)
     return (done + _noted(translate, node, integrals.integral(variable, integrand))) * sign
 
 

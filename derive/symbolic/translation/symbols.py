@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from derive.context.domains import REAL, SIZE, Domain, family_of
+from derive.context.dimensions import SCALAR, Dim, Length, Shape, is_off_diagonal
+from derive.context.domains import COUNT, REAL, SIZE, Domain, family_of
 from derive.context.setting import Setting
-from derive.context.shapes import SCALAR, Dim, Length, Shape, is_off_diagonal
 from derive.expression.names import plain
-from derive.expression.tree import Key, Node, Op
+from derive.expression.tree import RANGED, Key, Node, Op
+from derive.expression.tree import ZERO as NUMBER_ZERO
 from derive.symbolic.algebra import blocks, matrices, signs, sums
 from derive.symbolic.algebra.terms import ONE, ZERO, Expr, Size, Variable, add, lift
 from derive.symbolic.algebra.workspace import Unsupported
@@ -44,6 +46,8 @@ class Symbols:
         self.bound: dict[Name, Binding] = {}
         self.orthogonal: set[Key] = set()
         self.variables: dict[Name, Variable] = {}
+        self.count = Variable("count", COUNT, low=ZERO)  # of the elements of each set
+        self._elements: dict[tuple[Domain, Size, Size], Variable] = {}
         self._lengths: dict[Dim, Size] = {}
 
     @contextmanager
@@ -58,13 +62,32 @@ class Symbols:
     def shape(self, key: Key) -> Shape:
         return self.shapes.symbols.get(key, SCALAR)
 
+    def _counted(self, node: Node) -> Node:
+        """x_0 as the first member of the family x_n, where an index of that family can be 0."""
+        if node.key[1:] != ("0",) or not self._reaches_zero:
+            return node
+        zero = node.args[0].with_args([NUMBER_ZERO]) if node.args[0].op is Op.UPPER else NUMBER_ZERO
+        member = node.with_args([zero])
+        ours, theirs = (
+            (self.lengths(self.shape(n.key)), self.domain(n.key)) for n in (node, member)
+        )
+        return member if ours == theirs and member.key in self.shapes.symbols else node
+
+    @cached_property
+    def _reaches_zero(self) -> bool:
+        nodes = [node for tree in self.setting.trees for node in tree.walk()]
+        starts = any(node.op in RANGED and node.args[2] == NUMBER_ZERO for node in nodes)
+        steps_back = any(node.op is Op.SYMBOL and node.has(Op.NEG) for node in nodes)
+        return (starts or steps_back) and not self.setting.random
+
     def name(self, node: Node) -> Name:
         if node.op is not Op.SYMBOL:
             raise Unsupported("a variable is not a plain symbol")
+        node = self._counted(node)
         return (plain(node.name), *node.key[1:]), self.shape(node.key) != SCALAR
 
     def indices(self, node: Node) -> tuple[Expr, ...]:
-        return tuple(map(self.translate, indices_of(node)))
+        return tuple(map(self.translate, indices_of(self._counted(node))))
 
     def bound_to(self, node: Node, value: Expr) -> dict[Name, Binding]:
         """The bindings that give the symbol `node` a value."""
@@ -101,6 +124,19 @@ class Symbols:
             signs.assume(size - place, signs.NONNEGATIVE)
         return matrices.entry(array, *places)
 
+    def is_set(self, node: Node) -> bool:
+        """Whether something is said to be in `node`, or in another member of its family."""
+        tests = (n for tree in self.setting.trees for n in tree.walk() if n.name == r"\in")
+        return node.op is Op.SYMBOL and any(test.args[1].name == node.name for test in tests)
+
+    def element(self, symbol: Node) -> Variable:
+        """The elements of sets of things like `symbol`, by the set and a place in it."""
+        like = self.variable(symbol)
+        return self._elements.setdefault(
+            (like.domain, like.rows, like.columns),
+            replace(like, length=None, high=signs.finite(like.domain.high)),
+        )
+
     def _is_block(self, key: Key) -> bool:
         """Whether `key` is a block off the diagonal of a symmetric matrix, such as Sigma_ab."""
         return is_off_diagonal(key) and self.setting.domain(family_of(key)).kind in _SYMMETRIC
@@ -109,9 +145,9 @@ class Symbols:
         return self._is_block(key) and all(self.shape(key)) and str(key[1]) > str(key[2])
 
     def domain(self, key: Key) -> Domain:
-        if key in self.orthogonal:
-            return Domain("orthogonal")
         domain = self.setting.domain(family_of(key))
+        if key in self.orthogonal or domain.kind in ("orthogonal", "orthonormal"):
+            return Domain("orthogonal") if all(self.shape(key)) else REAL
         if domain.kind not in _SYMMETRIC:
             return domain
         is_matrix = all(self.shape(key))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
+from derive.context.dimensions import ShapeError, is_stacked
 from derive.context.domains import INDEX, family_of
 from derive.context.kinds import key_of
 from derive.context.setting import Setting
-from derive.context.shapes import ShapeError, is_stacked
 from derive.expression.names import plain
 from derive.expression.tree import Node, Op
 from derive.symbolic.algebra import blocks, functions, inverses, matrices, powers, signs, sums
@@ -23,6 +23,7 @@ from derive.symbolic.algebra.terms import (
     Variable,
     add,
     lift,
+    lowered,
     make,
     multiply,
 )
@@ -123,12 +124,22 @@ class Translator:
 
     def power(self, node: Node) -> Expr:
         base, exponent = self.each(node.args)
+        inner = node.args[0]
+        if base.is_scalar and (
+            inner.op is Op.POW or (inner.op, inner.name) == (Op.FUNCTION, "sqrt")
+        ):
+            # The square of a root is the radicand, whatever the signs of its factors.
+            root = self(inner.args[1]) if inner.op is Op.POW else lift(HALF)
+            if isinstance(lowered(root), Fraction) and isinstance(lowered(root * exponent), int):
+                return self(inner.args[0]) ** (root * exponent)
         if node.args[0].op is Op.CONSTANT and node.args[0].name == "e":
             return self.apply("exp", [exponent])
         return base**exponent
 
     def size(self, node: Node) -> Expr:
         value = self(node.args[0])
+        if node.op is Op.BARS and self.symbols.is_set(node.args[0]):
+            return self.symbols.count(value)
         if value.is_scalar:
             return powers.absolute(value)
         if node.op is Op.BARS and all(value.shape):
@@ -205,12 +216,12 @@ class Translator:
         return value.shape[axis] if value else self.symbols.length(self.shapes.firm(item)[axis])
 
     def matrix(self, node: Node) -> Expr:
+        if any(row.op is not Op.TUPLE for row in node.args):
+            return self._joined(node.args, 0)
         nodes = [[item for item in row.args if item.op is not Op.SEPARATOR] for row in node.args]
         if len({len(row) for row in nodes}) > 1 or any(
             n.op is Op.SEQUENCE for r in nodes for n in r
         ):
-            return self._joined(node.args, 0)
-        if any(row.op is not Op.TUPLE for row in node.args):
             return self._joined(node.args, 0)
         grid = [self.each(row) for row in nodes]
 

@@ -1,16 +1,18 @@
 """Reads a statement with its givens, for the prover and for the evaluator."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from derive.context.domains import family
 from derive.context.rules import Site, Use
 from derive.context.setting import Setting
 from derive.context.standalone import read_formulas
-from derive.expression.tree import relation
+from derive.expression.tree import ONE, Op, relation
 from derive.symbolic.goals import Goal
 from derive.symbolic.prover import prove
 from derive.verdicts.claims import Claim, Form, make_claim
+from derive.verdicts.comparison import Status, Trial
 
 SLIP = re.compile("«(.*?)¦(.*?)»")
 FORMS = {
@@ -38,6 +40,22 @@ class Problem:
             conditions=goal.conditions,
             seconds=seconds,
         )
+
+    def evaluate(self):
+        """What the evaluator finds, with independent draws allowed."""
+        goal = self.goal
+        interest = (frozenset(map(family, goal.variables)),) if goal.variables else ()
+        # The domains already hold that shares add up to one.
+        constraints = [relation("=", *pair) for pair in goal.lemmas if pair[1] != ONE]
+        outcome = Trial(replace(self.claim, interest=interest), goal.setting, constraints).run()
+        has_law = any(n.op is Op.DENSITY for n in goal.left.walk())
+        return Status.HOLDS if has_law and "independent" in outcome.assumption else outcome.status
+
+    def with_sides(self, left, right):
+        extras = self.goal.setting.trees[2:]
+        setting = Setting((left, right), self.goal.setting.declarations, extras=extras)
+        goal = replace(self.goal, left=left, right=right, setting=setting)
+        return Problem(replace(self.claim, left=left, right=right), goal)
 
 
 def read(line):
@@ -67,12 +85,18 @@ def read(line):
     return Problem(claim, goal)
 
 
-def identities():
-    """The heading, the true statement and the false one, for each line of the list."""
+def listed(name):
+    """The heading and the text of each line of a list beside this file."""
     found, heading = [], ""
-    for line in Path(__file__).with_name("identities.txt").read_text("utf-8").splitlines():
+    for line in Path(__file__).with_name(name).read_text("utf-8").splitlines():
         if line.startswith("["):
             heading = line.strip("[]")
         elif line and not line.startswith("#"):
-            found.append((heading, SLIP.sub(r"\1", line), SLIP.sub(r"\2", line)))
+            found.append((heading, line))
     return found
+
+
+def identities():
+    """The rule or axiom, the true statement and the false one."""
+    lines = listed("identities.txt")
+    return [(name, SLIP.sub(r"\1", line), SLIP.sub(r"\2", line)) for name, line in lines]

@@ -7,8 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.context.calls import template
-from derive.context.densities import LAWS
 from derive.expression import tree as build
 from derive.expression.substitution import substitute
 from derive.expression.tree import INFINITY, ONE, Node, Op
@@ -16,7 +14,6 @@ from derive.recipes.declarations import of_abbreviation
 from derive.recipes.model import Factor, put
 from derive.recipes.printing import exact_tex
 from derive.recipes.working import Check, Working
-from derive.symbolic.recipes.vocabulary import has_entries
 from derive.symbolic.recipes.writing import write
 from derive.tex.printer import to_tex
 
@@ -41,7 +38,6 @@ class Coordinates:
         self.given = [f"{to_tex(letter)} > 0" for letter in (*self.squares.values(), *inside)]
         # Every dependence is written out in the checks, so nothing else is left to be dependent.
         self.given += [r"\text{independent}", *map(to_tex, work.drawn)]
-        self.vocabulary = vocabulary
         self.given += [tex for letter in work.abbreviations for tex in of_abbreviation(letter)]
 
     def name(self, variable: Node) -> str:
@@ -55,18 +51,7 @@ class Coordinates:
                 left, right = put(left, {name: value}), put(right, {name: value})
         return exact_tex(self._moved(left)), exact_tex(self._moved(right))
 
-    def _written_out(self, density: Node) -> Node:
-        """Inside a named law, the evaluator would take the entry x_k for the vector x_n."""
-        law = LAWS[density.name]
-        slots = map(build.symbol, ("x", *(name for name, _ in law.parameters), "D"))
-        size = write(self.vocabulary.letter(density.args[0]).dims[0])
-        return substitute(
-            template(law.density), dict(zip(slots, (*density.args, size), strict=True))
-        )
-
     def _moved(self, tree: Node, bound: frozenset[Node] = frozenset()) -> Node:
-        if tree.op is Op.DENSITY and tree.args[0] and has_entries(LAWS[tree.name]):
-            tree = self._written_out(tree)
         if tree in self.squares:
             return self.squares[tree]
         for square, letter in self.squares.items():

@@ -12,7 +12,7 @@ from derive.recipes.model import Factor, at
 from derive.recipes.question import Question
 from derive.symbolic.recipes.integrals import Support
 from derive.symbolic.recipes.signs import bound_on, sign
-from derive.symbolic.recipes.terms import Expr, Letter, NoClosedForm, is_array, shape
+from derive.symbolic.recipes.terms import Expr, Letter, NoClosedForm, factors_of, is_array, shape
 from derive.symbolic.recipes.writing import write
 from derive.tex.printer import to_tex
 
@@ -97,6 +97,11 @@ class Working:
         return Support(self.read(factor.low), self.read(factor.high), factor.discrete)
 
     def density(self, factor: Factor) -> Expr:
+        """The density of all that `factor` stands for. A letter that scales it must be positive."""
+        for part in factors_of(self.read(factor.density)):
+            base, power = part.as_base_exp()
+            if isinstance(base, Letter) and power.is_odd and base.node != factor.variable:
+                self.require_positive(base, f"the density of {to_tex(factor.variable)} is negative")
         return self.read(factor.repeated(factor.density))
 
     def define(self, name: Node, value: Node | Expr, because: str, says: str = "") -> None:

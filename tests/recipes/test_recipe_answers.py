@@ -58,6 +58,12 @@ CASES = [
         GAMMA_POISSON[1],
     ),
     (
+        r"p(\mu \mid x_{1:N})",
+        r"\mathrm{Dir}(\mu \mid \alpha + \sum_{n=1}^N x_n)",
+        r"x_n \sim \mathrm{Cat}(\mu)",
+        r"\mu \sim \mathrm{Dir}(\alpha)",
+    ),
+    (
         r"p(\mu \mid m)",
         r"\mathrm{Dir}(\mu \mid \alpha + m)",
         r"m \sim \mathrm{Mult}(N, \mu)",
@@ -159,6 +165,7 @@ def test_posterior_begins_at_the_largest_observation():
     [
         (r"\operatorname{var}[x]", r"x \sim \mathrm{Pareto}(m, a)", "a > 2"),
         (r"\mathbb E[e^{tx}]", r"x \sim \mathrm{Exp}(\lambda)", r"\lambda > t"),
+        (r"p(r \mid x)", [r"x \sim \mathrm{Exp}(r)", "p(r) = c e^{-cr}"], "c > 0"),
         (r"\arg\max_x p(x)", r"x \sim \mathrm{Gam}(a, b)", "a > 1"),
         (r"\arg\min_w \|y - Xw\|^2", [], r"X^{\top} X \succ 0"),
     ],

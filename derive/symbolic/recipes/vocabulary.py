@@ -169,7 +169,7 @@ class Vocabulary:
             return gaussian(point, *values)
         bound = {symbol(s): value for (s, _), value in zip(law.parameters, values, strict=True)}
         bound |= {symbol("x"): point, symbol("D"): shape(point)[0], symbol("C"): shape(point)[1]}
-        if has_entries(law):
+        if _has_entries(law):
             bound[symbol("k")] = self.index()
         return self.read(template(law.density), bound)
 
@@ -186,7 +186,7 @@ def _stated_symmetric(setting: Setting) -> Iterator[Family]:
                 yield found
 
 
-def has_entries(law: Law) -> bool:
+def _has_entries(law: Law) -> bool:
     """Whether the formula of `law` runs over the entries k of a vector."""
     return "_{k=1}" in law.density
 

@@ -2,7 +2,7 @@
 
 # ruff: noqa: PLW0108  (the arguments of a lambda name the symbols)
 
-from derive.derivations.domains import Integer
+from derive.derivations.domains import Integer, Real
 from derive.derivations.result import Cite, Claim, Density, Result, Step
 from numeric import Bernoulli, Beta, Binomial, Finite
 from numeric.conjugate import sequentially, update_beta
@@ -169,6 +169,7 @@ RESULTS = (
         "The gamma function",
         statement="For a positive argument the gamma function is Euler's integral.",
         given=["x > 0"],
+        ranges={"x": Real(0.5, 50, log=True)},
         start=r"\Gamma(x)",
         steps=[
             Step(r"\int_0^\infty u^{x-1} e^{-u} \, du", "by definition; it converges at both ends")

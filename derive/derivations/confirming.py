@@ -7,6 +7,7 @@ from dataclasses import replace
 from derive.context.domains import Family, family
 from derive.context.reading import Reading
 from derive.derivations.high_precision import Refuted, RowCheck
+from derive.derivations.inequalities import hunt
 from derive.derivations.result import Claim
 from derive.derivations.worksheet import Malformed, Worksheet
 from derive.evaluation.values import NotEvaluable
@@ -21,6 +22,8 @@ def confirm(sheet: Worksheet, claim: Claim, sign: str, left: Node, right: Node) 
     """The row under the reading in which it holds. Raises Refuted."""
     link = sheet.link(claim, sign, left, right)
     form = make_claim(sign, left, right).form
+    if form is Form.MAXIMISER:
+        raise Malformed("state a maximiser as a `Maximum`, not as an arg max")
     has_constant = form in (Form.PROPORTIONAL, Form.OFFSET)
     if has_constant and claim.variables:
         variables = frozenset(family(sheet.read(tex)) for tex in claim.variables)
@@ -33,6 +36,8 @@ def confirm(sheet: Worksheet, claim: Claim, sign: str, left: Node, right: Node) 
             raise Malformed("give the claim `variables`, in which the constant is constant")
         return _up_to_constant(sheet, claim, link, attempt.reading, attempt.trial.claim.interest[0])
     _check_defined(sheet, link, attempt.reading)
+    if form is Form.ORDER and not attempt.outcome.mode.exact:
+        hunt(attempt.trial, attempt.outcome.mode)
     return RowCheck(attempt.trial, attempt.outcome.mode, frozenset())
 
 

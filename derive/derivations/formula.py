@@ -116,19 +116,25 @@ class Formula:
             raise TypeError(f"{self.result.id} takes the parameters {', '.join(names)}")
         given = [*values, *(named[name] for name in names[len(values) :])]
         arrays = [np.asarray(value, dtype=float) for value in given]
+        value, is_exact = self._value(arrays, DIGITS)
+        if not is_exact and not np.allclose(value, self._value(arrays, 2 * DIGITS)[0], 1e-13, 0):
+            raise NotEvaluable(f"the quadrature for {self.result.id} does not settle here")
+        return value if value.ndim else float(value)
+
+    def _value(self, arrays: list[Value], digits: int) -> tuple[Value, bool]:
+        """In mpmath, since a formula as written may overflow or cancel where its value does not."""
         model = Model(self.setting, Style(), self._lengths(arrays))
-        # As written, a formula may overflow or cancel in float64 where its value does not.
-        evaluate = Evaluator(model, arithmetic_of(DIGITS), Mode(exact=True, level=2), _MOST_WORK)
+        mode = Mode(exact=True, level=1 + digits // DIGITS)
+        evaluate = Evaluator(model, arithmetic_of(digits), mode, _MOST_WORK)
         pairs = zip(self.parameters, arrays, strict=True)
-        bound = dict(slot for pair in pairs for slot in self._slots(evaluate, *pair))
-        with evaluate.binding(bound):
+        with evaluate.binding(
+            dict(slot for pair in pairs for slot in self._slots(evaluate, *pair))
+        ):
             self._require_conditions(evaluate)
             if self.tree.has(Op.CALL, Op.PROBABILITY, Op.MOMENT):
-                raise NotEvaluable(
-                    f"{self.result.id} is about any function, so it has no one value"
-                )
+                raise NotEvaluable(f"{self.result.id} is about any function, so it has no value")
             value = np.asarray(as_plain(evaluate.value(self.tree)), dtype=float)
-        return value if value.ndim else float(value)
+        return value, not evaluate.approximate
 
     def _lengths(self, arrays: list[Value]) -> dict[Dim, int]:
         lengths: dict[Dim, int] = {}

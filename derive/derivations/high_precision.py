@@ -146,9 +146,10 @@ class RowCheck:
             if digits is None or digits >= WANTED_DIGITS:
                 return digits
             if not mode.exact or abs(digits - before) < 0.01:
-                # With more digits a rule reaches further into a singularity, if that is the cause.
-                if mode.exact and (self._compare(style, mode, _MANY_DIGITS) or 0) > digits + 0.01:
-                    return None
+                # More digits outlast a cancellation, and reach further into a singularity.
+                more = self._compare(style, mode, _MANY_DIGITS) or 0
+                if more > digits + 0.01:
+                    return more if more >= WANTED_DIGITS else None
                 raise Refuted(f"the sides agree to only {int(digits)} digits")
             if self._level == _FINEST_LEVEL:
                 return None

@@ -81,6 +81,15 @@ class Verification:
                 self.check_implementation(number, claim)
                 self.check_rows(number, claim)
                 self.check_draws(number, claim)
+        is_checked = self.agreements or self.tests or self.result.is_simulated
+        if (
+            not is_checked
+            and all(row.verdict == "given" for row in self.rows)
+            and not self.failures
+        ):
+            self.failures.append(
+                "it only defines, and has no implementation, so nothing is checked"
+            )
         return self._evidence()
 
     @contextmanager
@@ -90,7 +99,7 @@ class Verification:
             yield
         except (Refuted, Malformed, NotEvaluable, ShapeError) as error:
             self.failures.append(f"{place}: {error}" if place else str(error))
-        except Exception as error:  # an implementation is its author's code, and may raise anything
+        except (Exception, SystemExit) as error:  # an implementation may raise anything
             self.failures.append(f"{place or 'reading it'}: {type(error).__name__}: {error}")
 
     def _simulate(self, number: int, claim: Simulated) -> None:

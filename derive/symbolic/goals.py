@@ -60,7 +60,6 @@ class Goal:
 
     def _take_givens(self, translate: Translator) -> None:
         lemmas = [pair for pair in self.lemmas if all(map(self._is_understood, pair))]
-        translate.symbols.orthogonal = {u.key for pair in lemmas if (u := _orthogonal(*pair))}
         restricted = set[Variable]()
         for condition in filter(self._is_understood, (*self.conditions, *self.setting.predicates)):
             with suppress(Unsupported):
@@ -81,15 +80,6 @@ class Goal:
     def _is_understood(self, tree: Node) -> bool:
         """Whether the setting has a shape for every symbol of a tree that it may not have seen."""
         return all(symbol.key in self.setting.shapes.symbols for symbol in tree.free)
-
-
-def _orthogonal(left: Node, right: Node) -> Node | None:
-    """The U of U'U = I."""
-    if right.op is Op.SPECIAL and right.name == "identity" and left.op is Op.MUL:
-        matrix = left.args[-1]
-        if matrix.op is Op.SYMBOL and left.args == (Node(Op.TRANSPOSE, (matrix,)), matrix):
-            return matrix
-    return None
 
 
 def _sides(translate: Translator, left: Node, right: Node) -> tuple[Expr, Expr]:

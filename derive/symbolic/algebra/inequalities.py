@@ -34,28 +34,26 @@ from derive.symbolic.algebra.terms import (
     term,
     transposed,
 )
-from derive.symbolic.algebra.workspace import Unsupported, current, note, remembered, tentatively
+from derive.symbolic.algebra.workspace import (
+    Unsupported,
+    note,
+    searching,
+    tentatively,
+)
 from derive.symbolic.rules import Axiom, Rule
 
 _DEPTH = 6
 _MOST_TERMS = 120
 
 
-@remembered
+@searching(0, _DEPTH)
 def shown(expr: Expr) -> int:
-    pending: list[Expr] = current().memo.setdefault("signs in question", [])
-    if expr in pending or len(pending) > _DEPTH or len(expr.terms) > _MOST_TERMS:
-        return signs.UNKNOWN
-    pending.append(expr)
     best = signs.UNKNOWN
-    try:
-        for method in _SCALAR_METHODS if expr.is_scalar else _MATRIX_METHODS:
-            with suppress(Unsupported), tentatively():
-                best = max(best, method(expr))
-            if best == signs.POSITIVE:
-                break
-    finally:
-        pending.pop()
+    for method in _SCALAR_METHODS if expr.is_scalar else _MATRIX_METHODS:
+        if best == signs.POSITIVE or len(expr.terms) > _MOST_TERMS:
+            break
+        with suppress(Unsupported), tentatively():
+            best = max(best, method(expr))
     return best
 
 

@@ -20,11 +20,12 @@ from derive.symbolic.algebra.terms import (
     lift,
     term,
 )
-from derive.symbolic.algebra.workspace import current, remembered
+from derive.symbolic.algebra.workspace import current, remembered, searching
 
 UNKNOWN, NONNEGATIVE, POSITIVE = 0, 1, 2
 Bounds = tuple[Expr | None, Expr | None, bool]  # the least, the greatest, and whether both are open
 _DEPTH = 3
+_DEEPEST_NESTING = 20
 _NO_BOUNDS: Bounds = (None, None, False)
 
 
@@ -154,7 +155,7 @@ def _of_power(atom: Atom, exponent: Exponent) -> tuple[int, int]:
     return sign, POSITIVE if strength and is_divisor else strength
 
 
-@remembered
+@searching((1, UNKNOWN), _DEEPEST_NESTING)
 def _of_atom(atom: Atom) -> tuple[int, int]:
     """A sign, and how surely `atom` has it."""
     if atom.kind is Kind.BASE:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _TICKS_PER_LOOK = 200
 P = ParamSpec("P")
+Q = TypeVar("Q")
 T = TypeVar("T")
 
 
@@ -105,3 +106,31 @@ def remembered(function: Callable[P, T]) -> Callable[P, T]:
         return found
 
     return wrapper
+
+
+def questioned(function: Callable[..., object]) -> list[object]:
+    """What `function` is being asked about just now, outermost first."""
+    found: list[object] = current().memo.setdefault(("questions", function.__name__), [])
+    return found
+
+
+def searching(failure: T, depth: int) -> Callable[[Callable[[Q], T]], Callable[[Q], T]]:
+    """A remembered search, which gives `failure` where it would go in a circle or too deep."""
+
+    def decorate(function: Callable[[Q], T]) -> Callable[[Q], T]:
+        answer = remembered(function)
+
+        @wraps(function)
+        def wrapper(question: Q) -> T:
+            pending = questioned(function)
+            if question in pending or len(pending) > depth:
+                return failure
+            pending.append(question)
+            try:
+                return answer(question)
+            finally:
+                pending.pop()
+
+        return wrapper
+
+    return decorate

@@ -21,7 +21,14 @@ from derive.symbolic.algebra import (
     words,
 )
 from derive.symbolic.algebra.terms import ONE, ZERO, Atom, Expr, Kind, add, lift, term
-from derive.symbolic.algebra.workspace import Unsupported, current, note, remembered, tentatively
+from derive.symbolic.algebra.workspace import (
+    Unsupported,
+    current,
+    note,
+    questioned,
+    searching,
+    tentatively,
+)
 from derive.symbolic.rules import Rule
 
 _DEPTH = 24
@@ -32,20 +39,11 @@ Method = Callable[[Expr], list[Expr] | None]
 
 
 def is_zero(expr: Expr) -> bool:
-    if not expr or expr.constant is not None:
-        return not expr
-    pending: list[Expr] = current().memo.setdefault("zeros in question", [])
-    if expr in pending or len(pending) > _DEPTH:
-        return False
-    pending.append(expr)
-    try:
-        return _is_zero(expr)
-    finally:
-        pending.pop()
+    return not expr or (expr.constant is None and _vanishes(expr))
 
 
-@remembered
-def _is_zero(expr: Expr) -> bool:
+@searching(False, _DEPTH)
+def _vanishes(expr: Expr) -> bool:
     numerator = factoring.together(expr)[0]
     if not numerator:
         return True
@@ -59,7 +57,7 @@ def _is_zero(expr: Expr) -> bool:
 
 
 def _is_circular(goals: list[Expr]) -> bool:
-    return any(goal in current().memo["zeros in question"] for goal in goals)
+    return any(goal in questioned(_vanishes) for goal in goals)
 
 
 def _changed(new: Expr, old: Expr) -> list[Expr] | None:

@@ -44,7 +44,6 @@ class Symbols:
         self.translate = translate
         self.is_small = is_small
         self.bound: dict[Name, Binding] = {}
-        self.orthogonal: set[Key] = set()
         self.variables: dict[Name, Variable] = {}
         self.count = Variable("count", COUNT, low=ZERO)  # of the elements of each set
         self._elements: dict[tuple[Domain, Size, Size], Variable] = {}
@@ -146,7 +145,7 @@ class Symbols:
 
     def domain(self, key: Key) -> Domain:
         domain = self.setting.domain(family_of(key))
-        if key in self.orthogonal or domain.kind in ("orthogonal", "orthonormal"):
+        if domain.kind in ("orthogonal", "orthonormal"):
             return Domain("orthogonal") if all(self.shape(key)) else REAL
         if domain.kind not in _SYMMETRIC:
             return domain

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from derive.symbolic.algebra import factoring, inverses, matrices, rebuilding, signs
 from derive.symbolic.algebra.terms import Atom, Expr, Kind, Variable, add, term
@@ -122,7 +123,7 @@ def applied(expr: Expr) -> Expr:
             with suppress(Unsupported):
                 expr = rebuilding.rewritten(
                     expr,
-                    lambda atom, equation=equation: _change(equation, atom),  # type: ignore[misc]
+                    partial(_change, equation),
                     equation.atom.free - set(equation.indices) or None,
                 )
     note(*[Rule.LEMMA] * (expr != before))

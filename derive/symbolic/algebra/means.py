@@ -2,22 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
-
 from derive.symbolic.algebra import sums
-from derive.symbolic.algebra.terms import Expr, Kind, Variable, add, multiply, term
+from derive.symbolic.algebra.terms import Average, Expr, Kind, add, multiply, term
 from derive.symbolic.algebra.workspace import note, rank
 from derive.symbolic.rules import Rule
-
-
-@dataclass(frozen=True)
-class Average:
-    """The law, the variables that it averages over, and those whose values are given."""
-
-    measure: Hashable
-    random: frozenset[Variable]
-    given: tuple[Variable, ...] = ()
 
 
 def mean(average: Average, body: Expr, *values: Expr) -> Expr:

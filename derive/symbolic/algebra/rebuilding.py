@@ -10,6 +10,7 @@ from derive.symbolic.algebra.terms import (
     BINDERS,
     HALF,
     Atom,
+    Average,
     Exponent,
     Expr,
     Kind,
@@ -137,7 +138,7 @@ class _Rewriter:
         return sums.closed(atom.kind, fresh, new)
 
     def _mean(self, atom: Atom) -> Expr:
-        assert isinstance(atom.tag, means.Average)
+        assert isinstance(atom.tag, Average)
         hidden = atom.tag.random
 
         def change(inner: Atom) -> Expr | None:

@@ -95,6 +95,15 @@ class Call:
     by_arrays: tuple[int, ...] = ()
 
 
+@dataclass(frozen=True)
+class Average:
+    """The law, the variables that it averages over, and those whose values are given."""
+
+    measure: Hashable
+    random: frozenset[Variable]
+    given: tuple[Variable, ...] = ()
+
+
 class Atom:
     """What arithmetic does not look into. Atoms are made once, so they compare by identity."""
 
@@ -118,8 +127,8 @@ class Atom:
             return free | {self.variable}
         if self.kind in BINDERS:
             return (free - {self.variable}).union(*(end.free for end in self.variable.limits))
-        if self.kind is Kind.MEAN:
-            hidden = self.args[0].free - self.tag.random  # type: ignore[attr-defined]
+        if isinstance(self.tag, Average):
+            hidden = self.args[0].free - self.tag.random
             return hidden.union(*(given.free for given in self.args[1:]))
         return free
 

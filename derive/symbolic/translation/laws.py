@@ -13,7 +13,7 @@ from derive.context.domains import NAMED, REAL, family
 from derive.expression.names import letter, plain
 from derive.expression.tree import Node, Op, split_arguments
 from derive.symbolic.algebra import functions, inverses, matrices, means, rebuilding, signs, sums
-from derive.symbolic.algebra.terms import HALF, ONE, ZERO, Expr, Variable, add, lift
+from derive.symbolic.algebra.terms import HALF, ONE, ZERO, Average, Expr, Variable, add, lift
 from derive.symbolic.algebra.workspace import Unsupported, current, note
 from derive.symbolic.calculus import expectations, integrals, kernels, probabilities, series
 from derive.symbolic.calculus.kernels import require
@@ -140,7 +140,7 @@ def _under_multinomial(values: list[Expr], member: Variable, body: Expr) -> Expr
     return result
 
 
-class _Average:
+class _Averaging:
     """The averaging that one E, var or cov asks for."""
 
     def __init__(self, translate: Translator, node: Node) -> None:
@@ -158,11 +158,8 @@ class _Average:
         inside = [*node.free, *(symbol for symbol, _ in self.laws)]
         chosen = {family(s) for s in inside if plain(s.name) in {plain(n.name) for n in names}}
         random = (chosen or translate.setting.random) | lawful
-        self.measure = (
-            frozenset() if chosen else frozenset(names) - {Node(Op.SYMBOL, name=n) for n in "pP"}
-        )
-        # An average over only some of the variables holds the others fixed.
-        self.measure |= frozenset(chosen)  # type: ignore[arg-type]
+        # An average over only some of the variables holds the others fixed, so it is another one.
+        self.measure = frozenset(chosen or {(name.name,) for name in names} - {("p",), ("P",)})
         self.bindings: dict[Name, Binding] = {}
         for symbol in inside:
             if family(symbol) in random:
@@ -210,7 +207,7 @@ class _Average:
         if len(self.laws) + bool(self.random & body.free) > 1:
             note(Rule.INDEPENDENCE)
         given = tuple(map(self._copy, self.given))
-        return means.mean(means.Average(self.measure, self.random, given), body, *self.values)
+        return means.mean(Average(self.measure, self.random, given), body, *self.values)
 
     def _over(self, symbol: Node, density: Node, body: Expr) -> Expr:
         require(not whole_of(symbol, self.translate.shapes))
@@ -244,7 +241,7 @@ class _Average:
 
 
 def _moment(translate: Translator, node: Node) -> Expr:
-    average = _Average(translate, node)
+    average = _Averaging(translate, node)
     values = [average.value(operand) for operand in average.operands]
     require(1 <= len(values) <= 1 + (node.name != "E"))
     if node.name == "E":

@@ -77,6 +77,7 @@ def _range(translate: Translator, node: Node) -> Variable | list[Expr]:
     _, symbol, low, high, condition = node.args
     symbols = translate.symbols
     if low or high:
+        require(condition.name != r"\in")
         last = None if high == INFINITY else translate(high) if high else _end(translate, symbol)
         first = translate(low) if low else ONE
         require(signs.is_whole(first) and (last is None or signs.is_whole(last)))
@@ -117,57 +118,55 @@ def _narrowed(translate: Translator, node: Node, index: Variable) -> Variable | 
 
 
 def _ranged(translate: Translator, node: Node) -> Expr:
-    body, symbol, low, high, condition = node.args
+    _, symbol, low, high, condition = node.args
     if symbol.op is Op.TUPLE:
         return translate(_one_at_a_time(node))
-    is_sum = node.op is Op.SUM
-    if condition.name == r"\in" and condition.args[1].op is Op.SYMBOL and not (low or high):
+    if not (low or high) and condition.name == r"\in" and condition.args[1].op is Op.SYMBOL:
         if _is_all_of(symbol, condition.args[1]):
             return translate(node.with_args([*node.args[:-1], ABSENT]))
         return _over_set(translate, node)
-    if (
-        is_sum
-        and not condition
-        and translate.parameters is None
-        and not (low or high)
-        and (found := _over_all_values(translate, node)) is not None
-    ):
+    is_unlimited = node.op is Op.SUM and not (low or high or condition)
+    if is_unlimited and (found := _over_all_values(translate, node)) is not None:
         return found
     index = _range(translate, node)
-    is_filtered = bool(condition) and condition.name != r"\in"
-    if (
-        is_filtered
-        and isinstance(index, Variable)
-        and (narrow := _narrowed(translate, node, index))
-    ):
-        index, is_filtered = narrow, False
-
-    def item(value: Expr) -> Expr:
-        if not is_filtered:
-            return at(translate, body, symbol, value)
-        holds = at(translate, Node(Op.INDICATOR, (condition,)), symbol, value)
-        with tentatively():
-            found = at(translate, body, symbol, value) if holds else ONE
-            return holds * found if is_sum else found**holds
-
-    if (
-        isinstance(index, Variable)
-        and index.domain.kind == "index"
-        and not body.has(Op.PROBABILITY)
-    ):
-        index = sums.values_of(index) or index
     if isinstance(index, list):
-        return (add if is_sum else multiply)(map(item, index))
-    if index.domain.kind != "index":
-        require(is_sum)
-        return sums.closed(Kind.INTEGRAL, index, item(index()))
-    count = sums.count_of(index)
-    with nullcontext() if count is None or signs.level(count) == signs.POSITIVE else tentatively():
-        value = item(index())
-    if not is_sum:
+        return _over_values(translate, node, index)
+    if narrow := _narrowed(translate, node, index):
+        index, node = narrow, node.with_args([*node.args[:-1], ABSENT])
+    if index.domain.kind == "index":
+        return _over_index(translate, node, index)
+    require(node.op is Op.SUM)
+    return sums.closed(Kind.INTEGRAL, index, _item(translate, node, index()))
+
+
+def _item(translate: Translator, node: Node, value: Expr) -> Expr:
+    """The term or factor at `value`; it is neutral where the condition of `node` fails."""
+    body, symbol, _, _, condition = node.args
+    if not condition or condition.name == r"\in":
+        return at(translate, body, symbol, value)
+    holds = at(translate, Node(Op.INDICATOR, (condition,)), symbol, value)
+    with tentatively():
+        found = at(translate, body, symbol, value) if holds else ONE
+        return holds * found if node.op is Op.SUM else found**holds
+
+
+def _over_values(translate: Translator, node: Node, values: list[Expr]) -> Expr:
+    note(Rule.SUMS)
+    return (add if node.op is Op.SUM else multiply)(_item(translate, node, v) for v in values)
+
+
+def _over_index(translate: Translator, node: Node, index: Variable) -> Expr:
+    symbol, count = node.args[1], sums.count_of(index)
+    has_density = node.args[0].has(Op.PROBABILITY)
+    if not has_density and (values := sums.values_of(index)):
+        return _over_values(translate, node, values)
+    has_terms = count is None or signs.level(count) == signs.POSITIVE
+    with nullcontext() if has_terms else tentatively():
+        value = _item(translate, node, index())
+    if node.op is Op.PRODUCT:
         return sums.product(index, value)
     done = ZERO
-    if body.has(Op.PROBABILITY) and index.low == ONE and index.high == _end(translate, symbol):
+    if has_density and index.low == ONE and index.high == _end(translate, symbol):
         done, value = probabilities.marginalised(index, value, random_name(translate, symbol))
     return done + _noted(translate, node, series.summation(index, value))
 

@@ -10,7 +10,7 @@ from derive.context.domains import family
 from derive.context.setting import Setting
 from derive.expression.tree import INFINITY, Node, Op
 from derive.symbolic import fallback
-from derive.symbolic.algebra import equations, factoring, signs, zero
+from derive.symbolic.algebra import equations, factoring, inequalities, signs, zero
 from derive.symbolic.algebra.terms import Expr, Variable
 from derive.symbolic.algebra.workspace import Unsupported, current, note
 from derive.symbolic.calculus.kernels import require
@@ -110,10 +110,10 @@ def _at_most(goal: Goal, translate: Translator) -> bool:
     gap = translate(goal.right) - translate(goal.left)
     require(gap.is_scalar)
     note(Rule.SIGNS)
+    forms = [gap]
     for change in (equations.applied, zero.simplified, factoring.cancelled):
-        if signs.level(gap) or signs.level(gap := change(gap)):
-            return True
-    return zero.is_zero(gap)
+        forms.append(change(forms[-1]))
+    return any(map(inequalities.is_nonnegative, dict.fromkeys(forms))) or zero.is_zero(gap)
 
 
 def _elsewhere(goal: Goal, translate: Translator) -> tuple[Expr, Expr]:

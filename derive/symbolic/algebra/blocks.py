@@ -78,7 +78,7 @@ def grid_of(matrix: Expr) -> tuple[Grid, Parts] | None:
 
 def _minor(grid: Grid, row: int, column: int) -> Expr:
     rest = [line[:column] + line[column + 1 :] for k, line in enumerate(grid) if k != row]
-    return _expanded(rest) * (-1) ** (row + column)
+    return _expanded(rest) * (-1 if (row + column) % 2 else 1)
 
 
 def _expanded(grid: Grid) -> Expr:

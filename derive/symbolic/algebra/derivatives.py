@@ -64,7 +64,8 @@ def quadratic(expr: Expr, variable: Variable) -> tuple[Expr, Expr, Expr]:
     curvature = derivative(slope, variable)
     if variable in curvature.free or not curvature:
         raise Unsupported("an expression is not quadratic")
-    return curvature, *(rebuilding.substituted(part, variable, ZERO) for part in (slope, expr))
+    slope, constant = (rebuilding.substituted(part, variable, ZERO) for part in (slope, expr))
+    return curvature, slope, constant
 
 
 class _Differential:

@@ -18,6 +18,7 @@ from derive.symbolic.algebra.terms import (
     add,
     lift,
     lowered,
+    magnitude,
     make,
     multiply,
     term,
@@ -77,7 +78,7 @@ def common_factor(expr: Expr) -> Expr:
     """The greatest product of powers, with a positive rational, that divides every term."""
     points = [_coordinates(monomial) for monomial, _ in expr.terms]
     shared = {
-        generator: min((point[generator] for point in points), key=abs)
+        generator: min((point[generator] for point in points), key=magnitude)
         for generator in points[0]
         if len({point[generator] > 0 if generator in point else None for point in points}) == 1
     }

@@ -52,7 +52,7 @@ def _polygamma(order: Expr, argument: Expr) -> Expr:
     if not isinstance(count, int) or not 0 <= count < _LONGEST_RECURRENCE:
         return _atom("polygamma", order, argument)
     start, passed, direction = _shifted(argument)
-    scale = direction * (-1) ** count * math.factorial(count)
+    scale = direction * (-1 if count % 2 else 1) * math.factorial(count)
     return _atom("polygamma", order, start) + add(point ** (-count - 1) for point in passed) * scale
 
 

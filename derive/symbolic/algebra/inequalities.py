@@ -48,9 +48,18 @@ _MOST_TERMS = 120
 
 @searching(0, _DEPTH)
 def shown(expr: Expr) -> int:
+    return _search(expr, signs.POSITIVE)
+
+
+def is_nonnegative(expr: Expr) -> bool:
+    """Cheaper than the level, since the first reason that is found will do."""
+    return bool(signs.evident(expr) or _search(expr, signs.NONNEGATIVE))
+
+
+def _search(expr: Expr, enough: int) -> int:
     best = signs.UNKNOWN
     for method in _SCALAR_METHODS if expr.is_scalar else _MATRIX_METHODS:
-        if best == signs.POSITIVE or len(expr.terms) > _MOST_TERMS:
+        if best >= enough or len(expr.terms) > _MOST_TERMS:
             break
         with suppress(Unsupported), tentatively():
             best = max(best, method(expr))
@@ -276,12 +285,12 @@ def _by_inverse(matrix: Expr) -> int:
 
 _Method = Callable[[Expr], int]
 _SCALAR_METHODS: tuple[_Method, ...] = (
+    _by_tangent,
     _by_factors,
     _by_facts,
     _by_square,
     _by_summands,
     _by_amplitude,
-    _by_tangent,
     _by_greatest,
     _by_division,
 )

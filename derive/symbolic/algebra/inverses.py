@@ -18,6 +18,7 @@ from derive.symbolic.algebra.terms import (
     Word,
     add,
     columns_of,
+    magnitude,
     make,
     multiply,
     rows_of,
@@ -47,7 +48,7 @@ def _is_square(letter: Letter) -> bool:
 
 def matrix_power(base: Expr, exponent: Exponent) -> Expr:
     size = base.shape[0]
-    if size != base.shape[1] or isinstance(exponent, Expr) or abs(exponent) > _HIGHEST_POWER:
+    if size != base.shape[1] or isinstance(exponent, Expr) or magnitude(exponent) > _HIGHEST_POWER:
         raise Unsupported("this power of an array has no rule")
     if isinstance(exponent, Fraction):
         return _root_power(base, exponent)

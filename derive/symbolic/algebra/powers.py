@@ -19,6 +19,7 @@ from derive.symbolic.algebra.terms import (
     add,
     lift,
     lowered,
+    magnitude,
     make,
     multiply,
     term,
@@ -139,7 +140,7 @@ def _positive_factors(
         value = raised(unknown[0], 1) * sign
         is_strict = strict and not signs.is_whole(value)
         signs.assume(value, signs.POSITIVE if is_strict else signs.NONNEGATIVE)
-    return abs(scale), _magnitudes(factors, deep=len(unknown) > 1 or current().is_tentative)
+    return magnitude(scale), _magnitudes(factors, deep=len(unknown) > 1 or current().is_tentative)
 
 
 def _magnitudes(factors: factoring.Factors, *, deep: bool) -> factoring.Factors:
@@ -161,7 +162,7 @@ def _magnitudes(factors: factoring.Factors, *, deep: bool) -> factoring.Factors:
 
 def absolute(expr: Expr) -> Expr:
     scale, factors = factoring.factored(expr)
-    return factoring.product_of(_magnitudes(factors, deep=True)) * abs(scale)
+    return factoring.product_of(_magnitudes(factors, deep=True)) * magnitude(scale)
 
 
 def exp(exponent: Expr) -> Expr:

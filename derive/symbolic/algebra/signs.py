@@ -18,6 +18,7 @@ from derive.symbolic.algebra.terms import (
     Variable,
     add,
     lift,
+    magnitude,
     term,
 )
 from derive.symbolic.algebra.workspace import current, remembered, searching
@@ -41,8 +42,8 @@ def know(expr: Expr, strength: int) -> None:
     facts = current().facts
     facts[_scaled(expr)] = strength
     if not expr.is_scalar and len(expr.terms) == 1:
-        value, monomial, word = next(iter(expr))
-        if len(word) == 1 and evident(term(monomial) * value) == POSITIVE:
+        number, monomial, word = next(iter(expr))
+        if len(word) == 1 and evident(term(monomial) * number) == POSITIVE:
             atom = word[0][0]
             know(atom.args[0] if atom.kind is Kind.INVERSE else atom.value, strength)
     if not expr.is_scalar or strength < POSITIVE:
@@ -64,7 +65,7 @@ def know(expr: Expr, strength: int) -> None:
 
 
 def _scaled(expr: Expr) -> Expr:
-    return expr / abs(expr.leading)
+    return expr / magnitude(expr.leading)
 
 
 def stated(expr: Expr) -> int:

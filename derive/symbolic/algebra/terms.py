@@ -317,6 +317,10 @@ def lowered(value: Exponent) -> Exponent:
     return value if number is None else int(number) if number.denominator == 1 else number
 
 
+def magnitude(value: Rational) -> Rational:
+    return -value if value < 0 else value
+
+
 def whole_part(exponent: Exponent) -> int:
     return math.floor(exponent.offset if isinstance(exponent, Expr) else exponent)
 

@@ -140,7 +140,7 @@ def _relations_of(atom: Atom) -> Iterator[Polynomial]:
     letter: Word = ((atom, False),)
     if atom.kind is Kind.INVERSE:
         for left, right in ((letter, ()), ((), letter)):
-            relation = {(): -ONE}
+            relation: Polynomial = {(): -ONE}
             _add_to(relation, _polynomial(atom.args[0]), ONE, left, right)
             yield relation
     elif atom.kind is Kind.ROOT:

@@ -203,7 +203,7 @@ class _Averaging:
                 ready = [pair for pair in pending if family(pair[0]) not in needed]
                 require(ready)
                 pending.remove(ready[0])
-                body = self._over(*ready[0], body)
+                body = self._over(ready[0][0], ready[0][1], body)
         if len(self.laws) + bool(self.random & body.free) > 1:
             note(Rule.INDEPENDENCE)
         given = tuple(map(self._copy, self.given))

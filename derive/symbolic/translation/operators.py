@@ -28,7 +28,7 @@ from derive.symbolic.calculus import integrals, limits, probabilities, series
 from derive.symbolic.calculus.kernels import require
 from derive.symbolic.reading import whole_of
 from derive.symbolic.rules import Rule
-from derive.symbolic.translation.symbols import relaxed
+from derive.symbolic.translation.symbols import Binding, Name, relaxed
 
 if TYPE_CHECKING:
     from derive.symbolic.translation.translator import Translator
@@ -224,7 +224,7 @@ def listed(translate: Translator, node: Node, axis: int) -> Expr:
 def _built(translate: Translator, node: Node) -> Expr:
     body, *symbols = node.args
     indices = [sums.index_over(ONE, _end(translate, symbol)) for symbol in symbols]
-    bindings = {}
+    bindings: dict[Name, Binding] = {}
     for symbol, index in zip(symbols, indices, strict=True):
         bindings |= translate.symbols.bound_to(symbol, index())
     with translate.symbols.binding(bindings):

@@ -141,7 +141,11 @@ class Symbols:
         return is_off_diagonal(key) and self.setting.domain(family_of(key)).kind in _SYMMETRIC
 
     def _is_mirrored(self, key: Key) -> bool:
-        return self._is_block(key) and all(self.shape(key)) and str(key[1]) > str(key[2])
+        return (
+            self._is_block(key)
+            and all(self.shape(key))
+            and list(key[1:]) != sorted(key[1:], key=str)
+        )
 
     def domain(self, key: Key) -> Domain:
         domain = self.setting.domain(family_of(key))
@@ -150,7 +154,7 @@ class Symbols:
         if domain.kind not in _SYMMETRIC:
             return domain
         is_matrix = all(self.shape(key))
-        if self._is_block(key) or (not is_matrix and key[-2:] == (None, None)):
+        if self._is_block(key) or (not is_matrix and list(key)[-2:] == [None, None]):
             return REAL
         return domain if is_matrix else Domain(low=domain.low)
 
@@ -183,7 +187,7 @@ class Symbols:
         return variable
 
     def _shape_of_block(self, key: Key) -> Shape:
-        mirror = self.shape((key[0], *key[:0:-1])) if self._is_block(key) else SCALAR
+        mirror = self.shape((key[0], *reversed(key[1:]))) if self._is_block(key) else SCALAR
         return self.shapes.symbols.get(key, mirror[::-1])
 
     def _know_whole(self, block: Node) -> None:

@@ -67,14 +67,19 @@ def usual_meaning(call: Node, variable: Node = ABSENT) -> Node | None:
 
 
 def _is_measure(node: Node) -> bool:
-    return node.op in (Op.PROBABILITY, Op.DENSITY) or plain(node.name) in ("p", "q", "P", "Q")
+    return node.op in (Op.PROBABILITY, Op.DENSITY, Op.CALL) or plain(node.name) in (
+        "p",
+        "q",
+        "P",
+        "Q",
+    )
 
 
 def _as_densities(measures: Sequence[Node], variable: Node) -> tuple[Node, list[Node]] | None:
     """A variable, and each of `measures` as a density in it."""
     variable = variable or symbol("x")
     for measure in measures:
-        if measure.op is Op.PROBABILITY:
+        if measure.op in (Op.PROBABILITY, Op.CALL):
             variable = split_arguments(measure.args[1:])[0][0]
         elif measure.op is Op.DENSITY:
             variable = measure.args[0] or fresh(variable, [s for m in measures for s in m.free])

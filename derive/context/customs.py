@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from derive.context.ellipses import column
 from derive.expression.names import is_bold, is_capital, letter, plain
-from derive.expression.tree import ABSENT, ONE, Node, Op, divide, function
+from derive.expression.tree import ABSENT, ONE, Node, Op, divide, function, symbol
 
 Summed = tuple[Node, tuple[Node, ...]]  # an indexed symbol, and the sums that run over it
 _MOMENT_LETTERS = {r"\mu": "E", r"\sigma": "sd", r"\Sigma": "cov"}
@@ -38,6 +38,7 @@ def customary_values(
 ) -> Iterator[Node]:
     if plain(name.name).startswith(r"\bar{"):
         yield from _sample_mean(name, members)
+        yield from _mean_of_entries(name, trees)
     elif name.name in ("n", "N") and not name.args:
         sizes = (
             over(Op.SUM, m, sums[0])
@@ -62,6 +63,13 @@ def _sample_mean(mean: Node, members: Sequence[Summed]) -> Iterator[Node]:
                 total, count = over(Op.SUM, total, inner), over(Op.SUM, count, inner)
             yield divide(total, count)
             return
+
+
+def _mean_of_entries(mean: Node, trees: Sequence[Node]) -> Iterator[Node]:
+    vector = symbol(plain(mean.name).removeprefix(r"\bar{")[:-1], *mean.args)
+    if any(Node(Op.TRANSPOSE, (vector,)) in tree.walk() for tree in trees):
+        ones = Node(Op.SPECIAL, name="ones")
+        yield divide(function("inner", ones, vector), function("inner", ones, ones))
 
 
 def _matrices(matrix: Node, members: Sequence[Summed]) -> Iterator[Node]:

@@ -172,8 +172,9 @@ def _order(declared: Declarations, sign: str, left: Node, right: Node, *, assume
             narrow(declared, tree, Domain(low=end) if is_low else Domain(high=end))
             return
     if assumed or smaller.op is larger.op is Op.SYMBOL:
-        opposite = relation("<", larger, smaller)
-        declared.predicates[:] = [p for p in declared.predicates[-8:] if p != opposite]
+        declared.predicates[:] = [
+            p for p in declared.predicates[-8:] if p.args != (larger, smaller)
+        ]
         declared.predicates.append(relation("<" if sign in "<>" else r"\le", smaller, larger))
 
 

@@ -6,6 +6,7 @@ from derive.expression.substitution import fresh, substitute
 from derive.expression.tree import (
     ABSENT,
     INFINITY,
+    ZERO,
     Node,
     Op,
     add,
@@ -33,6 +34,16 @@ def close_ellipses(items: Sequence[Node], op: Op) -> list[Node]:
             position = first
         position += 1
     return result
+
+
+def close_diagonal(rows: Sequence[Node]) -> Node | None:
+    """A matrix with dots whose corners off the diagonal are 0."""
+    if len(rows) < 3 or not is_dots(rows[-2]) or any(len(row.args) != len(rows) for row in rows):
+        return None
+    if rows[0].args[-1] != ZERO or rows[-1].args[0] != ZERO:
+        return None
+    entries = close_ellipses([row.args[place] for place, row in enumerate(rows)], Op.SEQUENCE)
+    return Node(Op.FUNCTION, tuple(entries), "diag") if entries[0].op is Op.SEQUENCE else None
 
 
 def column(items: Sequence[Node]) -> Node:

@@ -12,6 +12,8 @@ Valued = tuple[str, Node]  # the letter of a random variable, and its value
 
 def match(pattern: Node, node: Node, variables: frozenset[Node], bindings: Bindings) -> bool:
     """Whether `node` is `pattern` with trees for its `variables`, which are put in `bindings`."""
+    if pattern in variables and node.op is Op.LABEL:
+        return node.name == pattern.name
     if pattern in variables:
         return bindings.setdefault(pattern, node) == node
     if pattern.op is not node.op or len(pattern.args) != len(node.args):

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from derive.expression.names import letter, plain
-from derive.expression.tree import RANGED, ZERO, Node, Op
+from derive.expression.tree import COUNTER, RANGED, ZERO, Node, Op
 
 INDEX_LETTERS = frozenset("ijkl")
+FUNCTION_LETTERS = frozenset({"f", "g", "F", r"\phi", r"\varphi", r"\ell", r"\psi", r"\Phi"})
 _WRAPPERS = (Op.POW, Op.TRANSPOSE, Op.ENTRY)
 
 
@@ -18,6 +19,13 @@ def bracket_of(factor: Node) -> Node | None:
     while factor.op in _WRAPPERS or (factor.op is Op.FUNCTION and factor.name == "factorial"):
         factor = factor.args[0]
     return factor if factor.op is Op.TUPLE and factor.name[:1] in ("(", "[", "\\") else None
+
+
+def script_of(owner: Node, arg: Node) -> tuple[Node, str]:
+    """A script, and its family: indices above and below a letter are told apart."""
+    if arg.op is Op.UPPER:
+        return arg.args[0], plain(owner.name) + COUNTER
+    return arg, plain(owner.name)
 
 
 def is_simple(bracket: Node) -> bool:
@@ -106,19 +114,22 @@ class Notation:
             self._observe_ellipsis(symbols)
 
     def _observe_scripts(self, node: Node) -> None:
-        for script in (arg.args[0] if arg.op is Op.UPPER else arg for arg in node.args):
+        for arg in node.args:
+            script, owner = script_of(node, arg)
             if script.op is Op.SYMBOL:
-                self._subscripts.add((plain(node.name), script.name))
+                self._subscripts.add((owner, script.name))
             elif script.op in (Op.ADD, Op.SLICE):
-                self.families.add(plain(node.name))
+                self.families.add(owner)
                 for member in script.free:
                     (self.sizes if member.name.isupper() else self.indices).add(member.name)
 
     def _observe_product(self, node: Node, heads: set[int]) -> None:
         for head, following in zip(node.args, node.args[1:], strict=False):
+            bracket = bracket_of(following)
+            if bracket and head.op is Op.POW and head.args[0].name in FUNCTION_LETTERS:
+                heads.add(id(head.args[0]))
             if head.op is not Op.SYMBOL:
                 continue
-            bracket = bracket_of(following)
             if bracket is not None:
                 heads.add(id(head))
                 self.called[head.name] += is_simple(bracket) and bracket.args[0].op is not Op.NEG
@@ -138,8 +149,8 @@ class Notation:
     def _observe_ellipsis(self, symbols: list[Node]) -> None:
         seen: dict[str, set[Node]] = {}
         for node in symbols:
-            if node.args:
-                seen.setdefault(plain(node.name), set()).add(node)
+            for arg in node.args:
+                seen.setdefault(script_of(node, arg)[1], set()).add(node)
         for family, members in seen.items():
             if len(members) > 1:
                 self.families.add(family)

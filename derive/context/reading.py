@@ -101,3 +101,9 @@ def quantities(tree: Node) -> set[Head]:
         elif node.op is Op.MOMENT and not node.args[0].has(Op.RELATION):
             found.add((Op.MOMENT,))
     return found
+
+
+def unlikeness(reading: Reading) -> float:
+    """The share of sub-terms that stand on one side only."""
+    left, right = (set(side.walk()) for side in (reading.left, reading.right))
+    return 2 * len(left ^ right) / len(left | right)

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Sequence
 
 from derive.context.calls import derivative_at, is_always_called, make_call
 from derive.context.densities import GAUSSIAN
-from derive.context.ellipses import close_ellipses, column, is_dots
-from derive.context.notation import INDEX_LETTERS, Notation, bracket_of, is_simple
+from derive.context.ellipses import close_diagonal, close_ellipses, column, is_dots
+from derive.context.notation import FUNCTION_LETTERS, INDEX_LETTERS, Notation, bracket_of, is_simple
 from derive.expression.names import bold, decorate, is_bold, is_capital, letter, plain
 from derive.expression.substitution import fresh
 from derive.expression.tree import (
     ABSENT,
     BAR,
     CALLS,
+    COUNTER,
     MINUS_ONE,
     ONE,
     TWO,
@@ -29,7 +30,6 @@ from derive.tex.items import ParseError
 from derive.tex.parser import Choices
 from derive.tex.printer import to_tex
 
-_FUNCTION_LETTERS = frozenset({"f", "g", "F", r"\phi", r"\varphi", r"\ell", r"\psi", r"\Phi"})
 _SPECIALS = {r"\mathbb{1}": "ones", r"\mathbb{0}": "zeros", "I": "identity"}
 _SPECIALS |= {r"\mathbb{I}": "identity"}
 
@@ -120,10 +120,19 @@ class Resolver:
         ):
             base = Node(Op.SYMBOL, tree.args, decorate(name, "%.0s" + plain(name)[:-1]))
             return Node(Op.TRANSPOSE, (self._symbol(base).at(tree.span),))
-        return self._scripted(tree)
+        scripted = self._scripted(tree)
+        if (
+            scripted.key[1:] == (None, None)
+            and len(name) == 1
+            and self.chain.bare[bold(name.upper())]
+        ):
+            return Node(Op.SYMBOL, scripted.args, name.upper())  # an entry of that matrix
+        return scripted
 
     def _is_plain_letter(self, tree: Node) -> bool:
         """Whether an `I` is a symbol like any other."""
+        if any(s.op is Op.LABEL and not s.name.isalnum() for s in tree.args):
+            return True
         if any(s.name in INDEX_LETTERS - {"k"} or s.name in self._bound for s in tree.args):
             return True
         return tree.name == "I" and "I" in self.document.variables - {""} and not tree.args
@@ -134,7 +143,7 @@ class Resolver:
     def _script(self, script: Node, owner: str) -> Node:
         """A script as an index, or as a LABEL if it is only part of a name."""
         if script.op is Op.UPPER:
-            inner = script.args[0]
+            inner, owner = script.args[0], owner + COUNTER
             is_counter = (
                 inner.op is Op.SYMBOL
                 and owner in self.document.families
@@ -206,7 +215,9 @@ class Resolver:
                 return make_call(self, symbol(r"\mathrm{ChiSq}"), self._list(bracket.args))
             if not (self.document.called[base.name] or is_always_called(base)):
                 return None
-            if not is_simple(bracket) and (self.chain.bare[base.name] > 1 or base.name.isupper()):
+            if not is_simple(bracket) and self.chain.bare[base.name] > (
+                base.name in FUNCTION_LETTERS
+            ):
                 return None
             if head.args[1:] == (MINUS_ONE,):
                 inverse = Node(Op.SYMBOL, base.args, decorate(base.name, "%s^{-1}"))
@@ -230,12 +241,12 @@ class Resolver:
         if name == r"\Gamma" or (is_always_called(head) and not self.chain.bare[name]):
             return True
         if any(s.name == name for s in bracket.args[0].walk() if s.op is Op.SYMBOL):
-            return name in _FUNCTION_LETTERS and not self.chain.bare[name]
+            return name in FUNCTION_LETTERS and not self.chain.bare[name]
         if is_simple(bracket) and (bracket.args[0].op is not Op.NEG or not self.chain.bare[name]):
             if bracket.args[0].op is Op.NUMBER and not self.document.called[name] > 1:
                 return not self.chain.bare[name]
             if bracket.args[0].op is Op.NEG:
-                return bool(self.document.called[name]) or name in _FUNCTION_LETTERS
+                return bool(self.document.called[name]) or name in FUNCTION_LETTERS
             is_scalar = (
                 self.chain.bare[name] and self.document.bare[name] > 3 * self.document.called[name]
             )
@@ -244,7 +255,8 @@ class Resolver:
             return name not in self._bound
         if self.chain.bare[name] or name in self._bound:
             return False
-        if self.chain.called[name] or name in _FUNCTION_LETTERS:
+        is_entropy = name in "hH" and bracket.name == "[]" and "entrop" in self.document.words
+        if self.chain.called[name] or name in FUNCTION_LETTERS or is_entropy:
             return True
         usually = (
             self.document.called[name] > 0
@@ -286,6 +298,8 @@ class Resolver:
 
     def _matrix(self, tree: Node) -> Node:
         rows = [row if is_dots(row) else row.with_args(self._list(row.args)) for row in tree.args]
+        if (diagonal := close_diagonal(rows)) is not None:
+            return diagonal
         rows = close_ellipses(rows, Op.SEQUENCE)
         cells = [cell for row in rows for cell in row.args if cell != ZERO]
         if (
@@ -355,10 +369,9 @@ class Resolver:
 
     def _ranged(self, tree: Node) -> Node:
         body, index, low, high, condition = tree.args
-        if body.op is tree.op and body.args[1].op is Op.ELLIPSIS and body.args[0].op is tree.op:
-            # \sum_{z_1, \dots, z_n}: one sum over all those variables
-            last = body.args[0]
-            variables = self._list((index, body.args[1], last.args[1]))
+        if (last := _after_dots(tree)) is not None:
+            # One sum over all the variables z_1, ..., z_n.
+            variables = self._list((index, Node(Op.ELLIPSIS), last.args[1]))
             if len(variables) == 1:
                 return tree.with_args([self.resolve(last.args[0]), *variables, *last.args[2:]])
         if not index:
@@ -368,8 +381,7 @@ class Resolver:
             if index.name in self._bound:
                 index = partner
             elif not self.choices.usual("single or double sum"):
-                outer = (tree, partner, ABSENT, high, ABSENT)
-                return self._ranged(tree.with_args(outer))
+                return self._ranged(tree.with_args((tree, partner, ABSENT, high, ABSENT)))
         self._bound.append(index.name)
         parts = [self.resolve(body), self._scripted(index), *self._each((low, high, condition))]
         self._bound.pop()
@@ -462,6 +474,18 @@ class Resolver:
         elif variable:
             under = variable
         return tree.with_args([under, *args])
+
+
+def _after_dots(outer: Node) -> Node | None:
+    r"""The last sum of `\sum_{a, \dots, b}` or of `\sum_a \cdots \sum_b`."""
+    body = outer.args[0]
+    if body.op is outer.op and body.args[1].op is Op.ELLIPSIS:
+        last = body.args[0]
+    elif body.op is Op.MUL and len(body.args) == 2 and body.args[0].op is Op.ELLIPSIS:
+        last = body.args[1]
+    else:
+        return None
+    return last if last.op is outer.op else None
 
 
 def _as_block(cell: Node) -> Node:

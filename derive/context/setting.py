@@ -90,8 +90,18 @@ class Setting:
     @cached_property
     def _open_ranges(self) -> set[Family]:
         """The K that a sum over k with no range is taken to reach."""
-        sums = (n for tree in self.trees if tree.has(Op.SUM, Op.PRODUCT) for n in tree.walk() if n.op in RANGED)
-        return {(n.args[1].name.upper(),) for n in sums if not n.args[3] and n.args[1].name in ("k", "m", "t")}
+        sums = (
+            n
+            for tree in self.trees
+            if tree.has(Op.SUM, Op.PRODUCT)
+            for n in tree.walk()
+            if n.op in RANGED
+        )
+        return {
+            (n.args[1].name.upper(),)
+            for n in sums
+            if not n.args[3] and n.args[1].name in ("k", "m", "t")
+        }
 
     @cached_property
     def _has_arrays(self) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from derive.context.densities import LAWS
 from derive.context.domains import family
 from derive.evaluation import measures
+from derive.evaluation.probability import support
 from derive.evaluation.series import members
 from derive.evaluation.unknowns import unknown
 from derive.evaluation.values import (
@@ -48,8 +49,8 @@ def _integral(evaluate: Evaluator, node: Node) -> Value:
             raise NotEvaluable("an integral runs over a region that is not understood")
         return over_all(evaluate, members(evaluate, variable), integrand)
     start, end = (evaluate.number(evaluate(limit)) for limit in (low, high))
-    if low == negate(INFINITY) and _vanishes_below_zero(body, variable):
-        start = evaluate.number(0)  # a rule cannot follow a jump
+    if evaluate.mode.exact:
+        start, end = _within_support(evaluate, body, variable, [start, end])
     nodes, weights = measures.interval(evaluate, start, end)
     if evaluate.lengths(evaluate.shape(variable)) != (1, 1):
         raise NotEvaluable("an integral over a vector has limits")
@@ -57,10 +58,16 @@ def _integral(evaluate: Evaluator, node: Node) -> Value:
         return measures.weighted_sum(evaluate, weights, integrand())
 
 
-def _vanishes_below_zero(body: Node, variable: Node) -> bool:
-    factors = body.args if body.op is Op.MUL else (body,)
-    laws = (LAWS[f.name] for f in factors if f.op is Op.DENSITY and f.args[0] == variable)
-    return any(law.support in ("positive", "unit") for law in laws)
+def _within_support(
+    evaluate: Evaluator, body: Node, variable: Node, ends: list[Value]
+) -> list[Value]:
+    """The limits moved to where a density in `body` begins and ends: no rule follows a jump."""
+    for factor in body.args if body.op is Op.MUL else (body,):
+        if factor.op is Op.DENSITY and factor.args[0] == variable:
+            low, high = support(evaluate, LAWS[factor.name], [evaluate(p) for p in factor.args[1:]])
+            apply = evaluate.arithmetic.apply
+            ends = [apply("minimum", apply("maximum", end, low), high) for end in ends]
+    return ends
 
 
 def _covers_domain(evaluate: Evaluator, variable: Node, low: Node, high: Node) -> bool:

@@ -14,15 +14,14 @@ from derive.context.densities import GAUSSIAN, LAWS, Law
 from derive.context.domains import NAMED, Family, family
 from derive.evaluation import measures
 from derive.evaluation.analysis import over_all
-from derive.evaluation.formulas import formula_value
 from derive.evaluation.probability import (
     as_column,
     collapse,
     conditional,
     density_at,
-    named_parameters,
     points_of,
     sampling,
+    support,
 )
 from derive.evaluation.series import members
 from derive.evaluation.values import (
@@ -268,9 +267,7 @@ def _support_rule(
     evaluate: Evaluator, law: Law, values: list[Value], lengths: tuple[int, int]
 ) -> measures.Rule:
     domain, count = NAMED[law.support], max(lengths)
-    symbols = named_parameters(law, values)
-    low = formula_value(evaluate, law.low, symbols) if law.low else domain.low
-    high = formula_value(evaluate, law.high, symbols) if law.high else domain.high
+    low, high = support(evaluate, law, values, period=True)
     if law.support == "simplex":
         return measures.simplex(evaluate, lengths)
     if law.support in ("one_hot", "counts"):
@@ -291,7 +288,7 @@ def _support_rule(
         return measures.counting(evaluate, range(round(float(low)), last + 1))
     if not is_scalar(values[0]):
         raise NotEvaluable("a law has an array for a parameter of a scalar")
-    return measures.interval(evaluate, evaluate.number(low), evaluate.number(high))
+    return measures.interval(evaluate, low, high)
 
 
 RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {Op.MOMENT: _moment}

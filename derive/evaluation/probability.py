@@ -291,6 +291,18 @@ def as_column(value: Value) -> Value:
     return transposed(value) if dims(value)[0] == 1 else value
 
 
+def support(
+    evaluate: Evaluator, law: Law, values: Sequence[Value], *, period: bool = False
+) -> list[Value]:
+    """Where a density begins and ends. A periodic one goes on for ever, but for one `period`."""
+    domain, symbols = NAMED[law.support], named_parameters(law, values)
+    ends = (law.low, law.high) if period or law.name != _PERIODIC else ("", "")
+    return [
+        evaluate.number(formula_value(evaluate, end, symbols) if end else default)
+        for end, default in zip(ends, (domain.low, domain.high), strict=True)
+    ]
+
+
 def density_at(evaluate: Evaluator, law: Law, values: Sequence[Value], point: Value) -> Value:
     point = as_column(point)
     rows, columns = dims(point)
@@ -298,13 +310,10 @@ def density_at(evaluate: Evaluator, law: Law, values: Sequence[Value], point: Va
     if law.support == "one_hot" and is_scalar(point):
         return formula_value(evaluate, r"\mu_x", symbols)
     result = formula_value(evaluate, law.density, symbols)
-    if law.support not in ("real", "positive", "unit") or law.name == _PERIODIC:
+    if law.support not in ("real", "positive", "unit"):
         return result
-    domain, to_float = NAMED[law.support], evaluate.arithmetic.to_float
-    low, high = (
-        to_float(formula_value(evaluate, end, symbols)) if end else default
-        for end, default in ((law.low, domain.low), (law.high, domain.high))
-    )
+    to_float = evaluate.arithmetic.to_float
+    low, high = map(to_float, support(evaluate, law, values))
     outside = (to_float(point) < low) | (to_float(point) > high)
     if not outside.any():
         return result

@@ -56,7 +56,12 @@ def operator(parser: Parser) -> Node | None:
     if item.text in _STACKED:
         return _annotated(parser)
     if item.font == "upright" and starts_differential(parser):
-        raise ParseError("a differential stands outside an integral")
+        parser.take()
+        return Node(
+            Op.OPAQUE,
+            (Node(Op.LABEL, name="d"), parser.factor()),
+            "a differential outside an integral",
+        )
     if (name := _moment_name(parser)) is not None:
         return _moment(parser, name)
     if item.font != "word":

@@ -226,7 +226,8 @@ def _density(tree: Node) -> str:
 
 def _opaque(tree: Node) -> str:
     if tree.args and tree.args[0].op is Op.LABEL:
-        return tree.args[0].name
+        label, *operands = tree.args
+        return rf"\mathrm{{d}}{_base(operands[0])}" if label.name == "d" else label.name
     return rf"\operatorname{{unread}}({arguments(tree.args)})"
 
 

@@ -59,8 +59,18 @@ def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) 
         )
         return Claim(Form.PROPORTIONAL if is_factor else Form.OFFSET, *bare, interest)
     if sign == r"\propto":
-        return Claim(Form.PROPORTIONAL, left, right, interest)
+        # On the log scale, authors write "proportional" for "equal up to a constant".
+        return Claim(
+            Form.OFFSET if _is_log_scale(left) else Form.PROPORTIONAL, left, right, interest
+        )
     return Claim(Form.EQUAL, left, right)
+
+
+def _is_log_scale(tree: Node) -> bool:
+    if tree.op in (Op.ADD, Op.NEG, Op.SUM):
+        return any(map(_is_log_scale, tree.args))
+    factors = tree.args if tree.op is Op.MUL else (tree,)
+    return any(factor.op is Op.FUNCTION and factor.name == "log" for factor in factors)
 
 
 def _is_maximiser(tree: Node) -> bool:

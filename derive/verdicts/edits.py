@@ -163,6 +163,10 @@ def _within(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
         case Op.FUNCTION if node.name in ("gamma", "digamma", "factorial"):
             for amount in (1, -1):
                 yield Edit(node.args[0], shift(node.args[0], amount), "an argument off by one", 4)
+        case Op.INTEGRAL:
+            for other in sorted(node.free, key=repr):
+                if other in symbols[:3] and not other.args:
+                    yield Edit(node.args[1], other, "the variable of an integral", 6)
         case Op.CALL:
             yield from (
                 Edit(node.args[0], f, SYMBOL, 7, telling=False)
@@ -180,6 +184,16 @@ def _ranged(node: Node) -> Iterator[Edit]:
     for index in sorted(node.args[0].free - {node.args[1]}, key=repr):
         if index.name in _COUNTING and not index.args and node.args[1] not in node.args[0].free:
             yield Edit(node.args[1], index, "the index of a sum", 3)
+    inner = node.args[0]
+    if inner.op is node.op and inner.args[1].op is Op.SEQUENCE and node.args[1].args:
+        index = node.args[1]
+        yield Edit(node, inner, "a repeated sum", 3)
+        yield Edit(
+            index,
+            index.with_args([shift(index.args[0], -1), *index.args[1:]]),
+            "the index of a sum",
+            3,
+        )
     for end in (low, high):
         if end and end != INFINITY:
             for amount in (-1, 1, -2, 2)[: 4 if end.op is Op.ADD else 2]:
@@ -235,6 +249,11 @@ def _symbol(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
             and (other.name not in INDEX_LETTERS or node.name in INDEX_LETTERS)
         ):
             yield _swap(node, other, bound)
+    if node.args:
+        names = dict.fromkeys(other.name for other in symbols if other.key[1:] == node.key[1:])
+        for renamed in (Node(Op.SYMBOL, node.args, name) for name in names if name != node.name):
+            if renamed not in symbols:
+                yield _swap(node, renamed, bound)
 
 
 def _swap(node: Node, other: Node, bound: tuple[Node, ...]) -> Edit:

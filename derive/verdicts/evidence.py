@@ -17,7 +17,7 @@ from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import UNBALANCED
 from derive.verdicts.comparison import Status
 from derive.verdicts.edits import INDEX, SYMBOL
-from derive.verdicts.links import Link
+from derive.verdicts.links import Attempt, Link
 from derive.verdicts.repair import Fix
 
 _SUPPOSES = re.compile(
@@ -109,8 +109,10 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
         return False  # the text may have turned a quantity round, or moved on to another case
     if any(rule.use is Use.VALUE for rule in reading.rules):
         return False
+    if link.left.op is Op.PROBABILITY and edit.what == SYMBOL and edit.old.name != edit.new.name:
+        return False  # an independence that the text leaves unsaid looks like a wrong symbol
     if isolate(link.left, link.right) is not None:
-        return _restates(link, fix)
+        return fix.side == 1 and may_restate(link, fix.failure)
     if is_supposed(statement) and len(statement.signs) == 1:
         return False
     return looks_like_identity(link.left, link.right) or len(statement.signs) > 1
@@ -175,14 +177,18 @@ def is_closed(link: Link) -> bool:
     return not any(side.has(*_CONTEXTUAL) for side in (link.left, link.right))
 
 
-def _restates(link: Link, fix: Fix) -> bool:
-    """Whether a name is given a value that is one slip away from the value it had."""
-    reading = fix.failure.reading
-    if is_supposed(link.context.statement) or fix.side == 0:
+def may_restate(link: Link, failure: Attempt) -> bool:
+    """Whether, under this reading, a name gets a value that should agree with the one it had."""
+    reading = failure.reading
+    if reading.follows is not None:
+        return True
+    if is_supposed(link.context.statement) or reading.imbalance > 2:
         return False
     if any(rule.use in (Use.VALUE, Use.REVERSED) for rule in reading.rules):
         return False
     if len(reading.rules) > 2 and link.sign == "=" and link.left.op is not Op.MOMENT:
         return False
+    if not reading.rules and link.right.has(Op.PROBABILITY):
+        return link.left.op is Op.PROBABILITY  # it is meant as a law of probability
     is_computed = not is_name(link.left) or link.left.op in (Op.MOMENT, Op.DERIVATIVE)
     return min(link.right.size, reading.left.size) >= (4 if is_computed else 12)

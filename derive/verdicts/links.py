@@ -83,17 +83,13 @@ class Link:
             return Attempt(reading, Outcome(Status.UNDECIDED, str(error)), misfit=error)
         trial = Trial(claim, setting, reading.constraints, self.purse)
         outcome = trial.run()
-        if (
-            outcome.status is Status.FAILS
-            and self.sign == r"\propto"
-            and _has_logarithm(claim.left)
-        ):
-            # On the log scale, authors write "proportional" for "equal up to a constant".
-            offset = Trial(
-                replace(claim, form=Form.OFFSET), setting, reading.constraints, self.purse
+        if outcome.status is Status.FAILS and self.sign == r"\propto" and claim.form is Form.OFFSET:
+            # On the log scale the sign mostly means "up to a constant", but it may mean a factor.
+            ratio = Trial(
+                replace(claim, form=Form.PROPORTIONAL), setting, reading.constraints, self.purse
             )
-            if (other := offset.run()).status is Status.HOLDS:
-                return Attempt(reading, other, offset)
+            if (other := ratio.run()).status is Status.HOLDS:
+                return Attempt(reading, other, ratio)
         return Attempt(reading, outcome, trial)
 
     def search(self, *, thorough: bool = True, known: bool = True) -> Attempt:
@@ -178,7 +174,3 @@ class Link:
 def _is_normalised(tree: Node) -> bool:
     """Whether a tree is a product of named densities, which leaves no constant to get wrong."""
     return all(part.op is Op.DENSITY for part in (tree.args if tree.op is Op.MUL else (tree,)))
-
-
-def _has_logarithm(tree: Node) -> bool:
-    return any(node.op is Op.FUNCTION and node.name == "log" for node in tree.walk())

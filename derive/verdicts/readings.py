@@ -16,7 +16,7 @@ from derive.context.customs import Summed, customary_values, summed
 from derive.context.domains import family
 from derive.context.kinds import Kind
 from derive.context.matching import valued, variable_name
-from derive.context.reading import Reading
+from derive.context.reading import Reading, unlikeness
 from derive.context.rules import Convention, Exactly, Head, Rule, Site, Use
 from derive.context.scope import Scope
 from derive.context.statements import Statement
@@ -192,7 +192,7 @@ class Context:
                 for cost, following in self._steps(reading, start.quantities[1]):
                     if (following.left, following.right) not in seen:
                         seen.add((following.left, following.right))
-                        priority = 0.5 * following.imbalance + _unlikeness(following) + spent + cost
+                        priority = 0.5 * following.imbalance + unlikeness(following) + spent + cost
                         heapq.heappush(
                             queue, (priority, next(order), spent + max(cost, 0.05), following)
                         )
@@ -246,9 +246,3 @@ def _undoes(rule: Rule, reading: Reading) -> bool:
         or (rule.pattern in used.replacement.free and used.pattern in rule.replacement.free)
         for used in reading.rules
     )
-
-
-def _unlikeness(reading: Reading) -> float:
-    """The share of sub-terms that stand on one side only."""
-    left, right = (set(side.walk()) for side in (reading.left, reading.right))
-    return 2 * len(left ^ right) / len(left | right)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -35,20 +35,25 @@ class Fix:
     failure: Attempt
 
 
-def find_fixes(link: Link, sides: tuple[int, ...] = (1, 0)) -> list[Fix]:
+def find_fixes(
+    link: Link, sides: tuple[int, ...] = (1, 0), usable: Callable[[Attempt], bool] = bool
+) -> list[Fix]:
     """Up to three fixes under the first reading that has any, likeliest first."""
+    failures = _promising([attempt for attempt in link.attempts if usable(attempt)])
+    if not failures:
+        return []
     search = _Search(link)
-    for failure in _promising(link):
+    for failure in failures:
         if fixes := list(itertools.islice(search.fixes(failure, sides), _MOST_REPAIRS)):
             return fixes
     return []
 
 
-def _promising(link: Link) -> list[Attempt]:
+def _promising(attempts: list[Attempt]) -> list[Attempt]:
     """The failures whose sides depend on the same quantities, or nearly."""
     usable = [
         attempt
-        for attempt in link.attempts
+        for attempt in attempts
         if attempt.trial
         and not attempt.reading.flip
         and attempt.outcome.status is not Status.CONDITIONAL

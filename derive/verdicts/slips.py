@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
-from derive.context.reading import quantities
+from derive.context.facts import isolate
+from derive.context.reading import Reading, quantities
 from derive.context.statements import Statement
 from derive.expression.tree import Op, add
 from derive.tex import vocabulary as words
+from derive.tex.parser import BRACE_LABEL
 from derive.tex.printer import to_tex
 from derive.verdicts import evidence
 from derive.verdicts.comparison import Status
@@ -17,6 +20,8 @@ from derive.verdicts.records import Repair, Verdict
 from derive.verdicts.repair import Fix, find_fixes
 from derive.verdicts.rulings import Ruling
 from derive.verdicts.splicing import fault_of, splice
+
+_TELLTALE_FLIPS = ("sum reach", BRACE_LABEL)
 
 
 def look_for_slips(statement: Statement, rulings: list[Ruling]) -> None:
@@ -80,7 +85,14 @@ def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> N
         return
     if rulings[place].verdict is Verdict.GIVEN and not _may_be_slip(link):
         return
-    fixes = find_fixes(link)
+    stands_alone = len(rulings) == 1 or rulings[1].verdict.holds
+    if place == 0 and stands_alone and not statement.continued and isolate(link.left, link.right):
+        fixes = find_fixes(link, (1,), partial(evidence.may_restate, link))
+    else:
+        fixes = find_fixes(link)
+    if not fixes and rulings[place].verdict is Verdict.DOUBTFUL and (other := _other_reading(link)):
+        # A slip can change how far a sum seems to reach, so the other reading is searched too.
+        link, fixes = other, find_fixes(other)
     for fix in fixes:
         neighbour = _corroboration(link, rulings, place, fix)
         if (neighbour or evidence.is_conclusive(link, fix, place)) and (
@@ -134,6 +146,20 @@ def _look_for_broken_row(statement: Statement, rulings: list[Ruling], place: int
             rulings[place + offset] = Ruling(
                 Verdict.WRONG, reason, failure, link, *refutation, (repair,), sign
             )
+
+
+def _other_reading(link: Link) -> Link | None:
+    flipped = (
+        a.reading
+        for a in link.attempts
+        if a.reading.flip in _TELLTALE_FLIPS and not a.reading.rules
+    )
+    reading = next(flipped, None)
+    if reading is None:
+        return None
+    other = Link(link.sign, reading.left, reading.right, link.context, link.sides)
+    other.attempts.append(other.attempt(Reading(reading.left, reading.right)))
+    return other
 
 
 def _may_be_slip(link: Link) -> bool:

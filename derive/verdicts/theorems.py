@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.context.facts import isolate
+from derive.context.reading import Reading, unlikeness
 from derive.context.rules import Use, head_of
 from derive.context.statements import Statement
 from derive.verdicts import evidence
@@ -13,6 +14,7 @@ from derive.verdicts.repair import find_fixes
 from derive.verdicts.rulings import Ruling
 from derive.verdicts.slips import accuse
 
+_MOST_UNLIKE = 1.2
 _SMALLEST = 8  # shorter formulas are one edit apart by chance
 
 
@@ -52,6 +54,8 @@ def against_proof(
         if earlier.sides[0].tree != name or stated.tree == derived or stated.tree.size < _SMALLEST:
             continue
         if earlier.section != statement.section or evidence.is_supposed(earlier):
+            continue
+        if unlikeness(Reading(derived, stated.tree)) > _MOST_UNLIKE:
             continue
         check = Link("=", derived, stated.tree, link.context, (statement.sides[-1], stated))
         if check.search(thorough=False).holds:

@@ -68,7 +68,9 @@ def test_rows_make_chains(tex, counts):
     assert [len(chain.signs) for chain in read_chains(tokenize(tex))] == counts
 
 
-@pytest.mark.parametrize(("tex", "named"), [(r"a \pm b", r"\pm"), (r"\oint f", r"\oint"), ("a +", "operand")])
+@pytest.mark.parametrize(
+    ("tex", "named"), [(r"a \pm b", r"\pm"), (r"\oint f", r"\oint"), ("a +", "operand")]
+)
 def test_an_error_names_the_construct(tex, named):
     with pytest.raises(ParseError) as caught:
         tree(tex)

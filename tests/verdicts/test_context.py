@@ -14,7 +14,10 @@ CASES = {
     "orthonormal": (r"$U^\top U = I$", r"$$\operatorname{tr}(U B U^\top) = \operatorname{tr}(B)$$"),
     "constraint": (r"$\sum_i a_i y_i = 0$", r"$$\sum_i a_i y_i (x_i + b) = \sum_i a_i y_i x_i$$"),
     "binary": (r"$x \in \{0, 1\}$", r"$$(1 - x)^2 = 1 - x$$"),
-    "mean": (r"$\mathbb E[\epsilon] = 0$", r"$$\mathbb E[(c + \epsilon)^2] = c^2 + \mathbb E[\epsilon^2]$$"),
+    "mean": (
+        r"$\mathbb E[\epsilon] = 0$",
+        r"$$\mathbb E[(c + \epsilon)^2] = c^2 + \mathbb E[\epsilon^2]$$",
+    ),
     "density": (r"$p(x) = 2 e^{-2x}$ for $x > 0$.", r"$$\mathbb E[x] + 1 = \frac32$$"),
     "tail": (r"$X \sim \mathrm{Exp}(\lambda)$, $t > 0$", r"$$P(X > t) = e^{-\lambda t}$$"),
     "sample": (
@@ -23,7 +26,8 @@ CASES = {
     ),
     "blocks": (
         r"$$\mathbf x = \begin{pmatrix} \mathbf x_a \\ \mathbf x_b \end{pmatrix}$$",
-        r"$$\mathbf x^\top \mathbf x = \mathbf x_a^\top \mathbf x_a + \mathbf x_b^\top \mathbf x_b$$",
+        (r"$$\mathbf x^\top \mathbf x"
+        r" = \mathbf x_a^\top \mathbf x_a + \mathbf x_b^\top \mathbf x_b$$"),
     ),
     "cited": (
         r"$$g = a + b \label{eq:g}$$ $$g = 7 c$$",

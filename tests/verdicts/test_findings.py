@@ -10,7 +10,8 @@ import derive
 SLIPS = {
     "missing term": r"$$(a+b)^2 = a^2+b^2$$",
     "sign": r"$$f = (a-b)^2 + c = a^2 + 2ab + b^2 + c$$",
-    "with a definition": r"Write $m = \frac1N \sum_n x_n$. $$s = \sum_n (x_n - m)^2 = \sum_n x_n^2 + N m^2$$",
+    "with a definition": r"Write $m = \frac1N \sum_n x_n$."
+    r" $$s = \sum_n (x_n - m)^2 = \sum_n x_n^2 + N m^2$$",
     "unbound index": r"$$s = \sum_{j=1}^n a_j (b + 1) = b \sum_{j=1}^n a_j + \sum_{j=1}^n a_k$$",
     "sum for product": r"$$p = \exp(\sum_k x_k \ln \mu_k) = \sum_k \mu_k^{x_k}$$",
     "gradient": r"$$\nabla_w \|y - Xw\|^2 = 2 X^\top (y - Xw)$$",
@@ -19,15 +20,18 @@ SLIPS = {
     "stationary point": r"$$\frac{d}{dm} \sum_{n=1}^N (x_n - m)^2 = 0"
     r" \Rightarrow \hat m = \frac{2}{N} \sum_{n=1}^N x_n$$",
     "normalisation": r"$$p(x) = \frac{1}{\sqrt{2\pi\sigma}} \exp(-\frac{x^2}{2\sigma^2})$$",
-    "dimension": r"$$p(\mathbf x) = \frac{1}{(2\pi)^{1/2}} \exp(-\frac12 \mathbf x^\top \mathbf x)$$",
-    "posterior": r"$p(k \mid \theta) = \theta^k (1-\theta)^{n-k}$, $p(\theta) = \mathrm{Beta}(\theta \mid a, b)$"
+    "dimension": r"$$p(\mathbf x) = \frac{1}{(2\pi)^{1/2}}"
+    r" \exp(-\frac12 \mathbf x^\top \mathbf x)$$",
+    "posterior": r"$p(k \mid \theta) = \theta^k (1-\theta)^{n-k}$,"
+    r" $p(\theta) = \mathrm{Beta}(\theta \mid a, b)$"
     r" $$p(\theta \mid k) \propto \theta^{a+k-1} (1-\theta)^{b+n+k-1}$$",
     "parameter": r"$p(k \mid \lambda) = \mathrm{Poisson}(k \mid \lambda)$,"
     r" $p(\lambda) = \mathrm{Gam}(\lambda \mid a, b)$"
     r" $$p(\lambda \mid k) = \mathrm{Gam}(\lambda \mid c, d), \quad c = a + k, \quad d = b + 2$$",
     "broken row": r"$$\begin{aligned} (a+b)(c+d) &= ac + ad \\ &= bc + bd \end{aligned}$$",
     "law": r"$$y \sim \mathcal N(a (m + 1), s^2) \sim \mathcal N(a m - a, s^2)$$",
-    "theorem": r"Theorem. $$\mathbb E[X^2] = \frac{a (a - 1)}{b^2}$$ Proof, for $X \sim \mathrm{Gam}(a, b)$."
+    "theorem": r"Theorem. $$\mathbb E[X^2] = \frac{a (a - 1)}{b^2}$$"
+    r" Proof, for $X \sim \mathrm{Gam}(a, b)$."
     r" $$\mathbb E[X^2] = \frac{\Gamma(a+2)}{b^2 \Gamma(a)} = \frac{a (a + 1)}{b^2}$$",
 }  # fmt: skip
 

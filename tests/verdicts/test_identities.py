@@ -77,8 +77,10 @@ CASES = [
     ),
     (r"\mathrm{Beta}(\mu \mid a,b) \propto \mu^{a-1}(1-\mu)^{b-1}", "b-1", "b"),
     (
-        r"\ln \mathcal N(x \mid \mu, \sigma^2)"
-        r" = -\frac{x^2}{2\sigma^2} + \frac{x\mu}{\sigma^2} + \text{const}",
+        (
+            r"\ln \mathcal N(x \mid \mu, \sigma^2)"
+            r" = -\frac{x^2}{2\sigma^2} + \frac{x\mu}{\sigma^2} + \text{const}"
+        ),
         r"+ \frac",
         r"- \frac",
     ),

@@ -10,7 +10,8 @@ from derive.expression.tree import Node, Op, add, divide, function, negate, numb
 from derive.tex.printer import to_tex
 from derive.verdicts.document import judge_document
 
-PIECES = r"""x y n i A p f d e E 0 1 2 .5 + - = = = < , ; | | \| ! ' ^ ^ _ _ ( ( ) ) [ ] { { } } & \\ / :
+PIECES = r"""x y n i A p f d e E 0 1 2 .5 + - = = = < , ; | | \| ! ' ^ ^ _ _
+( ( ) ) [ ] { { } } & \\ / :
 \frac \sqrt \sum \prod \int \lim \to \infty \partial \nabla \log \exp \mathbf \hat \bar \mathcal N
 \mathbb \text \left \right \dots \cdot \mid \sim \in \propto \binom \begin{pmatrix} \end{pmatrix}
 \begin{cases} \end{cases} \underbrace \overset \arg \max \quad \Gamma \mu \Sigma ^T ^{-1} \langle

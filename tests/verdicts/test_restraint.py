@@ -34,8 +34,10 @@ def verdicts(text):
         r"$$\sum_i (\oint x_i) = n (\oint x_i)$$",
         r"If $\mu = 0$ it is centred. In general $$(x - \mu)^2 = (x + \mu)^2$$",
         r"$$\mathbb{E}[X] = 3a$$ and again $$\mathbb{E}[X] = 3a$$",
-        r"With $x_k \in \{0, 1\}$ and $\sum_{k=1}^M x_k = 1$,"
-        r" $$\sum_{k=1}^M x_k \mu_k = \sum_{k=1}^{M-1} x_k \mu_k$$",
+        (
+            r"With $x_k \in \{0, 1\}$ and $\sum_{k=1}^M x_k = 1$,"
+            r" $$\sum_{k=1}^M x_k \mu_k = \sum_{k=1}^{M-1} x_k \mu_k$$"
+        ),
     ],
 )
 def test_never_holds(text):

@@ -1,4 +1,4 @@
-"""Runs the examples of the two pages about checking. A block with a file name is that file."""
+"""Runs the examples of the pages about checking. A block with a file name is that file."""
 
 import doctest
 import re
@@ -49,7 +49,7 @@ RUNNERS = {
 }
 
 
-@pytest.mark.parametrize("page", ["checking.md", "editors-and-ci.md"])
+@pytest.mark.parametrize("page", ["checking.md", "editors-and-ci.md", "notation.md", "verdicts.md"])
 def test_the_examples_do_what_the_page_says(course, page):
     blocks = BLOCK.findall((DOCS / page).read_text(encoding="utf-8"))
     assert any(language == "console" for language, _, _ in blocks)

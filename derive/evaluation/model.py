@@ -125,8 +125,11 @@ class Model:
             raise NotEvaluable("a size is not a whole number")
         return value
 
+    def seed_of(self, found: Family) -> int:
+        return self.style.seed + 1000 * self.style.salts.get(found, 0)
+
     def uniform(self, found: Family, *what: object) -> float:
-        return uniform(self.style.seed + 1000 * self.style.salts.get(found, 0), what)
+        return uniform(self.seed_of(found), what)
 
     def scalar(self, node: Node, name: str, index: Index) -> Value:
         """The value of a scalar symbol: an int if it counts."""

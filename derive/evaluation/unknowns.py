@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from derive.context.dimensions import Shape
 from derive.context.domains import Family, family_of
+from derive.evaluation.model import uniform
 from derive.evaluation.values import Value, dims, is_scalar, total
 from derive.expression.tree import Key
 
@@ -21,13 +23,18 @@ def coefficients(evaluate: Evaluator, found: Family, what: object, shape: tuple[
     """Random numbers in (0, 1), one for each entry of `shape`."""
     key = (what, shape)
     if key not in evaluate.memo:
-        draws = [evaluate.model.uniform(found, what, *place) for place in np.ndindex(shape)]
+        draws = _draws(evaluate.model.seed_of(found), what, shape)
         evaluate.memo[key] = (
             evaluate.number(draws[0])
             if shape == (1, 1)
             else evaluate.arithmetic.array(np.array(draws).reshape(shape))
         )
     return evaluate.memo[key]
+
+
+@lru_cache(maxsize=1 << 12)
+def _draws(seed: int, what: object, shape: tuple[int, int]) -> list[float]:
+    return [uniform(seed, (what, *place)) for place in np.ndindex(shape)]
 
 
 def projection(evaluate: Evaluator, what: object, value: Value) -> Value:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
+from itertools import chain
 from operator import is_
 from typing import Any
 
@@ -69,7 +70,7 @@ CALLS = frozenset({Op.CALL, Op.PROBABILITY})
 class Node:
     """An immutable node. Equality and hash leave out `span`, its place in the source."""
 
-    __slots__ = ("_free", "_hash", "_key", "_marks", "args", "name", "op", "size", "span")
+    __slots__ = ("_free", "_hash", "_key", "_marks", "_nodes", "args", "name", "op", "size", "span")
 
     def __init__(
         self, op: Op, args: tuple[Node, ...] = (), name: str = "", span: Span | None = None
@@ -87,6 +88,7 @@ class Node:
         self._free: frozenset[Node] | None = None
         self._key: Key | None = None
         self._marks: frozenset[object] | None = None
+        self._nodes: list[Node] | None = None
 
     def __hash__(self) -> int:
         return self._hash
@@ -124,12 +126,14 @@ class Node:
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first and left to right."""
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            yield node
-            if node.args:
-                stack.extend(node.args[::-1])
+        if self._nodes is None:
+            nodes, stack = [], list(self.args[::-1])
+            while stack:
+                node = stack.pop()
+                nodes.append(node)
+                stack += node.args[::-1]
+            self._nodes = nodes
+        return chain((self,), self._nodes)
 
     def has(self, *ops: Op) -> bool:
         return not self.marks.isdisjoint(ops)

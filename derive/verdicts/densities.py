@@ -148,7 +148,11 @@ def on_parameters(link: Link, ruling: Ruling) -> dict[Statement, Ruling]:
             s for s, rule in _later(link, ruling.attempt) if _is_needed(link, ruling.attempt, rule)
         )
         return dict.fromkeys(needed, replace(ruling, reason=reason))
-    failures = [a for a in link.attempts if a.outcome.status is Status.FAILS and _later(link, a)]
+    failures = [
+        a
+        for a in link.attempts
+        if a.outcome.status is Status.FAILS and a.reading.imbalance <= 2 and _later(link, a)
+    ]
     for failure in sorted(failures, key=lambda a: (a.reading.imbalance, -len(_later(link, a))))[:2]:
         link.purse.left = _WORK
         for source, rule in _later(link, failure):

@@ -1,5 +1,6 @@
 """Judges a document from its first formula to its last."""
 
+import gc
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -18,24 +19,28 @@ from derive.verdicts.theorems import against_proof
 
 _UNKNOWN_COMMAND = re.compile(r"the command (\S+) is not known")
 _RECURSION_LIMIT = 8000  # the deepest nesting that the parser accepts, with room to spare
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 def judge_document(
     document: Document, *, assume: Sequence[str] = (), prove: bool = False
 ) -> Judgement:
     """Judge every top-level relation. `assume` holds TeX declarations for the whole document."""
-    with _deep_recursion():
+    with _suited_interpreter():
         return _Walk(document, tuple(assume), prove=prove).run()
 
 
 @contextmanager
-def _deep_recursion() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
+def _suited_interpreter() -> Iterator[None]:
+    """Deep recursion, and few collections: at the usual rate they take an eighth of the time."""
+    limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    gc.set_threshold(_OBJECTS_PER_COLLECTION, *thresholds[1:])
     try:
         yield
     finally:
         sys.setrecursionlimit(limit)
+        gc.set_threshold(*thresholds)
 
 
 class _Walk:

@@ -25,6 +25,7 @@ from numeric.arithmetic import FLOAT64, Arithmetic, Multiprecision
 
 EXACT_TOLERANCE = 1e-10
 RULE_TOLERANCE = 1e-6  # where quadrature or finite differences have their own error
+BOTH_VANISH = "both sides are zero in every model, which shows nothing"
 _CLOSE = 1e-5
 _POINTS, _PIECEWISE_POINTS, _ORDER_POINTS = 3, 14, 40
 _DIGITS = 40
@@ -100,7 +101,7 @@ class Trial:
         self.setting = setting
         self.constraints = constraints
         self.assumed_independence = False
-        self._vanished = True
+        self.vanished = True
 
     @cached_property
     def modes(self) -> list[Mode]:
@@ -158,7 +159,7 @@ class Trial:
         wanted = _PIECEWISE_POINTS if self.setting.is_piecewise else _POINTS
         wanted = _ORDER_POINTS if self.claim.form is Form.ORDER else wanted
         held, missed, negative_failure = 0, 0, None
-        self._vanished = True
+        self.vanished = True
         usable = "small"
         for style in self.styles(mode):
             if negative_failure and style.signs:
@@ -190,12 +191,8 @@ class Trial:
         if negative_failure:
             assumption = ", ".join(f"{name} > 0" for name in self.reals)
             return Outcome(Status.CONDITIONAL, "", negative_failure, mode, assumption)
-        if self._vanished and self._may_vanish_by_accident():
-            return Outcome(
-                Status.UNDECIDED,
-                "both sides are zero in every model, which shows nothing",
-                mode=mode,
-            )
+        if self.vanished and self._may_vanish_by_accident():
+            return Outcome(Status.UNDECIDED, BOTH_VANISH, mode=mode)
         return Outcome(Status.HOLDS, mode=mode)
 
     @cached_property
@@ -257,7 +254,7 @@ class Trial:
         sample = self.sample(style, mode)
         if sample is None:
             return None
-        self._vanished = self._vanished and sample.size < 1e-7
+        self.vanished = self.vanished and sample.size < 1e-7
         if self.claim.form is Form.EQUAL:
             return self._equal(sample, style, mode)
         if self.claim.form is Form.ORDER:

@@ -15,6 +15,7 @@ from derive.context.statements import Statement
 from derive.expression.names import letter, plain
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import UNBALANCED
+from derive.tex.vocabulary import ORDERS
 from derive.verdicts.comparison import Status
 from derive.verdicts.edits import INDEX, SYMBOL
 from derive.verdicts.links import Attempt, Link
@@ -50,7 +51,11 @@ def sets_to_zero(statement: Statement) -> bool:
     """Whether a chain ends by setting a derivative to zero, where constant factors get dropped."""
     last = statement.sides[-1].tree
     is_zero = last == ZERO or (last.op is Op.SPECIAL and last.name == "zeros")
-    return is_zero and any(tree.has(Op.DERIVATIVE) for tree in statement.trees)
+    return (
+        is_zero
+        and statement.signs[-1].text not in ORDERS
+        and any(tree.has(Op.DERIVATIVE) for tree in statement.trees)
+    )
 
 
 def looks_like_identity(left: Node, right: Node) -> bool:
@@ -144,7 +149,8 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
     bound = {variable for side in (own, other) for node in side.walk() for variable in node.bound}
     if (old.free - new.free) & (own.free - other.free) & bound:
         return True  # a variable of a sum or an integral has leaked out of it
-    if letter(old.name).lower() == letter(new.name).lower() and old.name != new.name:
+    are_akin = letter(old.name).lower() == letter(new.name).lower() and old.name != new.name
+    if are_akin and not {old, new} <= other.free & fix.tree.free:
         return False  # x and its mean, or a parameter and its estimate
     is_near = old.name == new.name or (bool(old.args) and old.args == new.args)
     if (

@@ -12,14 +12,15 @@ from derive.context.rules import Use
 from derive.context.setting import Setting
 from derive.context.statements import Side
 from derive.evaluation.evaluator import Purse
-from derive.expression.tree import Node, Op
+from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import BRACE_LABEL
 from derive.verdicts.claims import Form, make_claim
-from derive.verdicts.comparison import Outcome, Status, Trial
+from derive.verdicts.comparison import BOTH_VANISH, Outcome, Status, Trial
 from derive.verdicts.premises import by_bayes, constrained, following
 from derive.verdicts.readings import Context
 
 SEARCH_WORK = 150_000  # for all the readings of one link
+_MOST_IMBALANCE = 6  # with more quantities on one side only, definitions have led astray
 
 
 @dataclass
@@ -90,6 +91,8 @@ class Link:
             )
             if (other := ratio.run()).status is Status.HOLDS:
                 return Attempt(reading, other, ratio)
+        if outcome.status is Status.HOLDS and trial.vanished and _merges_symbols(reading):
+            return Attempt(reading, Outcome(Status.UNDECIDED, BOTH_VANISH))
         return Attempt(reading, outcome, trial)
 
     def search(self, *, thorough: bool = True, known: bool = True) -> Attempt:
@@ -105,7 +108,7 @@ class Link:
                 self.sign == "="
                 and reading.rules
                 and not reading.constraints
-                and reading.is_hopeless
+                and (reading.imbalance > _MOST_IMBALANCE or reading.is_hopeless)
             )
             if is_futile and not reading.left.has(Op.EXTREMUM):
                 continue
@@ -169,6 +172,13 @@ class Link:
         for rule in reading.rules:
             left, right = (rule.apply(side, self.context.site) for side in (left, right))
         return replace(reading, left=left, right=right)
+
+
+def _merges_symbols(reading: Reading) -> bool:
+    """Whether a rule such as p = q may be all that makes two differences agree."""
+    return ZERO not in (reading.left, reading.right) and any(
+        rule.pattern.op is rule.replacement.op is Op.SYMBOL for rule in reading.rules
+    )
 
 
 def _is_normalised(tree: Node) -> bool:

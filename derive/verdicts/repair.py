@@ -11,13 +11,14 @@ from fractions import Fraction
 import numpy as np
 
 from derive.context.domains import family
+from derive.context.reading import Reading
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model
 from derive.evaluation.values import NotEvaluable, Value
 from derive.expression.tree import ZERO, Node, Op, add, divide, multiply, negate, number, power
 from derive.verdicts.claims import Form, make_claim
 from derive.verdicts.comparison import Status, Trial, compare
-from derive.verdicts.edits import Edit, edits_of
+from derive.verdicts.edits import SYMBOL, Edit, edits_of
 from derive.verdicts.links import Attempt, Link
 
 _MOST_REPAIRS = 3
@@ -90,10 +91,7 @@ class _Search:
         screens = [s for mode in failure.trial.modes if (s := _Screen.of(failure.trial, mode))]
         if not screens:
             return
-        candidates = [
-            (edit.rank + (side == 0) / 2, side, edit) for side in sides for edit in self.edits[side]
-        ]
-        candidates.sort(key=lambda candidate: candidate[0])
+        candidates = sorted(self._ranked(failure.reading, sides), key=lambda found: found[0])
         if 1 in sides:
             with suppress(NotEvaluable):
                 candidates += [(9, 1, edit) for edit in screens[-1].fitted(self.trees[1])]
@@ -111,6 +109,21 @@ class _Search:
             ):
                 limit = min(limit, rank + 2)
                 yield Fix(side, edit, tree, failure)
+
+    def _ranked(
+        self, reading: Reading, sides: tuple[int, ...]
+    ) -> Iterator[tuple[float, int, Edit]]:
+        """A symbol that only one side has points at the slip; some cannot be left as they are."""
+        lonely = reading.quantities[0] ^ reading.quantities[1]
+        must_go = reading.is_hopeless and not reading.rules and not reading.constraints
+        must_go = must_go and self.link.sign == "=" and not reading.left.has(Op.EXTREMUM)
+        for side in sides:
+            for edit in self.edits[side]:
+                changed = edit.old.free ^ edit.new.free if lonely else ()
+                is_aimed = any(family(member) in lonely for member in changed)
+                if is_aimed or not must_go:
+                    is_early = is_aimed and edit.what in (SYMBOL, "a missing index")
+                    yield edit.rank + (side == 0) / 2 - 4 * is_early, side, edit
 
     def _passes(self, screen: _Screen, left: Node, right: Node) -> bool:
         try:

@@ -20,6 +20,9 @@ SLIPS = {
     "stationary point": r"$$\frac{d}{dm} \sum_{n=1}^N (x_n - m)^2 = 0"
     r" \Rightarrow \hat m = \frac{2}{N} \sum_{n=1}^N x_n$$",
     "normalisation": r"$$p(x) = \frac{1}{\sqrt{2\pi\sigma}} \exp(-\frac{x^2}{2\sigma^2})$$",
+    "two letters of one name": r"$$z = \Gamma(n + a) \Gamma(N - n + b) x^n"
+    r" = x^n \Gamma(N + a) \Gamma(b + N - n)$$",
+    "before an inequality": r"$$f''(x) = \lim_{h \to 0} \frac{f(x+h) + f(x-h) - 2f(x)}{h} \ge 0$$",
     "dimension": r"$$p(\mathbf x) = \frac{1}{(2\pi)^{1/2}}"
     r" \exp(-\frac12 \mathbf x^\top \mathbf x)$$",
     "posterior": r"$p(k \mid \theta) = \theta^k (1-\theta)^{n-k}$,"

@@ -33,6 +33,7 @@ def verdicts(text):
         r"$$\sum_{n=1}^\infty \frac1n = \sum_{n=1}^\infty \frac{1}{n+1}$$",
         r"$$\sum_i (\oint x_i) = n (\oint x_i)$$",
         r"If $\mu = 0$ it is centred. In general $$(x - \mu)^2 = (x + \mu)^2$$",
+        r"The best case is $$p = q$$ In general $$d = 2p - 2q = p - q + 0$$",
         r"$$\mathbb{E}[X] = 3a$$ and again $$\mathbb{E}[X] = 3a$$",
         (
             r"With $x_k \in \{0, 1\}$ and $\sum_{k=1}^M x_k = 1$,"

@@ -57,18 +57,20 @@ class Reading:
 
     @cached_property
     def is_hopeless(self) -> bool:
-        """Whether a symbol stands just once in all, in a place where it cannot fail to matter."""
+        """Whether a symbol or an unknown density stands just once, where it must matter."""
         left, right = self.quantities
         if left == right or self.left.has(Op.ANY_CONSTANT) or self.right.has(Op.ANY_CONSTANT):
             return False
-        counts = Counter(
-            plain(n.name)
+        nodes = [node for side in (self.left, self.right) for node in side.walk()]
+        counts = Counter(plain(node.name) for node in nodes if node.op is Op.SYMBOL)
+        has_one_law = sum(node.op in (Op.PROBABILITY, Op.MOMENT) for node in nodes) == 1
+        return any(
+            counts[plain(node.name)] == 1 and node.name not in _SIZE_LETTERS
+            if node.op is Op.SYMBOL
+            else has_one_law and self.imbalance > 1
             for side in (self.left, self.right)
-            for n in side.walk()
-            if n.op is Op.SYMBOL
+            for node in _exposed(side)
         )
-        exposed = (node for side in (self.left, self.right) for node in _exposed(side))
-        return any(counts[plain(n.name)] == 1 and n.name not in _SIZE_LETTERS for n in exposed)
 
     def rewritten(self, rule: Rule, site: Site) -> Reading | None:
         left, right = rule.apply(self.left, site), rule.apply(self.right, site)
@@ -78,8 +80,10 @@ class Reading:
 
 
 def _exposed(tree: Node) -> Iterator[Node]:
-    if tree.op is Op.SYMBOL:
+    if tree.op is Op.SYMBOL or (tree.op is Op.PROBABILITY and not tree.has(Op.RELATION)):
         yield tree
+    elif tree.op is Op.SUM and tree.has(Op.PROBABILITY):
+        yield from (node for node in _exposed(tree.args[0]) if node.op is Op.SYMBOL)
     elif tree.op in _TRANSPARENT and not any(
         arg == ZERO or arg.op is Op.SPECIAL for arg in tree.args
     ):

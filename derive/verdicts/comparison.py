@@ -73,8 +73,10 @@ class Sample:
     difference: float
     evaluator: Evaluator
 
-    @property
+    @cached_property
     def size(self) -> float:
+        if type(self.left) is type(self.right) is np.float64:
+            return float(max(abs(self.left), abs(self.right)))
         return float(max(np.abs(self.left).max(), np.abs(self.right).max()))
 
     @property
@@ -371,6 +373,9 @@ class Trial:
 def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
     """The sample of two values; a row may stand for a column, and 0 for any array of zeros."""
     arithmetic = evaluate.arithmetic
+    if type(left) is type(right) is np.float64:  # the commonest case, and much quicker so
+        gap = abs(float(left) - float(right))
+        return Sample(left, right, gap, evaluate) if math.isfinite(gap) else None
     shapes = np.shape(left), np.shape(right)
     if len(shapes[0]) > 2 or len(shapes[1]) > 2:
         raise NotEvaluable("its parts do not fit together")

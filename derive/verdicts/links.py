@@ -104,22 +104,24 @@ class Link:
             else following(self.context, Reading(self.left, self.right))
         ):
             key = (reading.left, reading.right, reading.constraints)
-            is_futile = (
-                self.sign == "="
-                and reading.rules
-                and not reading.constraints
-                and (reading.imbalance > _MOST_IMBALANCE or reading.is_hopeless)
-            )
-            if is_futile and not reading.left.has(Op.EXTREMUM):
+            if reading.rules and self._is_futile(reading):
                 continue
             if key not in seen:
                 seen.add(key)
-                self.attempts.append(self.attempt(reading))
+                # Most definitions end here, and need no model to show that they are no identity.
+                is_plain = not thorough and reading.imbalance > 2 and self._is_futile(reading)
+                failure = Attempt(reading, Outcome(Status.FAILS))
+                self.attempts.append(failure if is_plain else self.attempt(reading))
                 if self.attempts[-1].holds:
                     return self.attempts[-1]
                 if self.purse.left < 0:
                     break
         return self.best
+
+    def _is_futile(self, reading: Reading) -> bool:
+        if self.sign != "=" or reading.constraints or reading.left.has(Op.EXTREMUM):
+            return False
+        return reading.imbalance > _MOST_IMBALANCE or reading.is_hopeless
 
     @property
     def best(self) -> Attempt:

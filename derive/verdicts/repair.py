@@ -63,7 +63,8 @@ def _promising(attempts: list[Attempt]) -> list[Attempt]:
         usable,
         key=lambda a: (a.reading.imbalance, bool(a.reading.constraints), len(a.reading.rules)),
     )
-    chosen = [a for a in usable[:1] if a.reading.imbalance <= 4] + ranked[:_READINGS]
+    chosen = [a for a in usable[:1] if a.reading.imbalance <= 4 and not a.reading.rules]
+    chosen += ranked[:_READINGS]
     chosen += [a for a in usable[-1:] if a.reading.imbalance <= 2]
     return list({id(attempt): attempt for attempt in chosen}.values())
 

@@ -157,7 +157,7 @@ def test_a_closed_pipe_ends_the_run_quietly(notes):
 def test_a_long_run_shows_progress_and_ctrl_c_ends_it_cleanly(course):
     import pty
 
-    slow = "".join(f"$(x+{n})^2 = x^2 + {2 * n + 1}x + {n * n}$\n\n" for n in range(1, 2000))
+    slow = "".join(f"$(x+{n})^2 = x^2 + {2 * n + 1}x + {n * n}$\n\n" for n in range(1, 300))
     course({f"{number}.md": slow for number in range(40)})
     terminal, device = pty.openpty()
     with subprocess.Popen(

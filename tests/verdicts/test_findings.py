@@ -23,6 +23,9 @@ SLIPS = {
     "two letters of one name": r"$$z = \Gamma(n + a) \Gamma(N - n + b) x^n"
     r" = x^n \Gamma(N + a) \Gamma(b + N - n)$$",
     "before an inequality": r"$$f''(x) = \lim_{h \to 0} \frac{f(x+h) + f(x-h) - 2f(x)}{h} \ge 0$$",
+    "bracket in a posterior": r"$$p(x \mid w) = h(x) g(w) e^{w u(x)}$$"
+    r" $$p(w \mid c, v) = f(c, v) g(w)^v e^{v w c}$$"
+    r" $$p(w \mid x, c, v) \propto g(w)^{v + 1} e^{v w (c + u(x))}$$",
     "dimension": r"$$p(\mathbf x) = \frac{1}{(2\pi)^{1/2}}"
     r" \exp(-\frac12 \mathbf x^\top \mathbf x)$$",
     "posterior": r"$p(k \mid \theta) = \theta^k (1-\theta)^{n-k}$,"

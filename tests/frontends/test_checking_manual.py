@@ -27,7 +27,7 @@ def run_console(text):
 
 def run_session(text):
     session = doctest.DocTestParser().get_doctest(text, {}, "session", None, 0)
-    assert doctest.DocTestRunner().run(session).failed == 0
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(session).failed == 0
 
 
 def run_script(text):
@@ -58,6 +58,15 @@ def test_the_examples_do_what_the_page_says(course, page):
             course({name: text})
         elif language in RUNNERS:
             RUNNERS[language](text)
+
+
+def test_the_readme_shows_what_happens(monkeypatch):
+    monkeypatch.chdir(DOCS.parent)
+    blocks = BLOCK.findall(Path("README.md").read_text(encoding="utf-8"))
+    examples = [(language, text) for language, _, text in blocks if language != "sh"]
+    assert len(examples) == 3
+    for language, text in examples:
+        RUNNERS[language](text)
 
 
 def test_every_option_is_in_the_manual():

@@ -68,6 +68,8 @@ def unknown(
         return share * (domain.high - domain.low) + domain.low
     if domain.low > -math.inf:
         return share * 2 + domain.low
+    if domain.high < math.inf:
+        return domain.high - share * 2
     return share * 2 if evaluate.model.style.signs == 0 and lengths == (1, 1) else share * 4 - 2
 
 

@@ -7,6 +7,7 @@ import derive
 # The context, and the step that needs it.
 CASES = {
     "function": (r"$f(t) = t^2 + 1$", r"$$f(a + 1) - f(a) = 2a + 1$$"),
+    "negative function": (r"$g(x) < 0$", r"$$|g(x)| + x = x - g(x)$$"),
     "family": (r"$r_i = y_i - b x_i$", r"$$\sum_j r_j = \sum_j y_j - b \sum_j x_j$$"),
     "power": (r"$\sigma^2 = 1/\tau$", r"$$\ln \sigma + 1 = 1 - \frac12 \ln \tau$$"),
     "inverse": (r"$\Lambda = \Sigma^{-1}$", r"$$\ln|\Lambda| + \ln|\Sigma| = 0$$"),

@@ -180,7 +180,7 @@ def _power(node: Node) -> Iterator[Hint]:
 
 def _ranged(node: Node) -> Iterator[Hint]:
     _, _, low, high, _ = node.args
-    scripts = {s for member in high.free for script in member.args for s in script.free}
+    scripts = high.subscripts
     for member in high.free | low.free:
         yield family(member), SIZE if member in high.free - scripts else INDEX
 

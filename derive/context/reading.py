@@ -93,7 +93,7 @@ def _exposed(tree: Node) -> Iterator[Node]:
 
 def quantities(tree: Node) -> set[Head]:
     """The symbols, unknown functions and probabilities that a value depends on; not indices."""
-    scripts = {s for member in tree.free for script in member.args for s in script.free}
+    scripts = tree.subscripts
     found: set[Head] = {
         family(member) for member in tree.free if member not in scripts or member.name.isupper()
     }

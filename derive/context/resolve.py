@@ -9,7 +9,7 @@ from derive.context.densities import GAUSSIAN
 from derive.context.ellipses import close_diagonal, close_ellipses, column, is_dots
 from derive.context.notation import FUNCTION_LETTERS, INDEX_LETTERS, Notation, bracket_of, is_simple
 from derive.expression.names import bold, decorate, is_bold, is_capital, letter, plain
-from derive.expression.substitution import fresh
+from derive.expression.substitution import fresh, replace_equal
 from derive.expression.tree import (
     ABSENT,
     BAR,
@@ -388,8 +388,7 @@ class Resolver:
         return tree.with_args(parts)
 
     def _implied_index(self, body: Node) -> Node:
-        scripts = {s for member in body.free for arg in member.args for s in arg.free}
-        found = [s for s in scripts if s.name not in self._bound and not s.args]
+        found = [s for s in body.subscripts if s.name not in self._bound and not s.args]
         found = [s for s in found if s.name in INDEX_LETTERS] or [
             s for s in found if self.document.is_index(s.name) or s.name in ("n", "t")
         ]
@@ -415,7 +414,7 @@ class Resolver:
             layout = "row"
         if variable.op is not Op.SYMBOL and variable in body.walk() and variable.op is not Op.POW:
             stand_in = fresh(symbol("u"), body.free)
-            inner = Node(Op.DERIVATIVE, (_put(body, variable, stand_in), stand_in), layout)
+            inner = Node(Op.DERIVATIVE, (replace_equal(body, variable, stand_in), stand_in), layout)
             return Node(Op.AT, (inner, stand_in, variable))
         is_other = body.op is Op.SYMBOL and plain(body.name) != plain(variable.name)
         if is_other and not self.choices.usual("function or constant"):
@@ -492,10 +491,6 @@ def _as_block(cell: Node) -> Node:
     """A 0 among matrices is a block of zeros, whose size its neighbours settle."""
     is_zero = cell == ZERO or (cell.name == "zeros" and not cell.args)
     return Node(Op.SPECIAL, (ABSENT, ABSENT), "zeros", cell.span) if is_zero else cell
-
-
-def _put(tree: Node, old: Node, new: Node) -> Node:
-    return new if tree == old else tree.map(lambda arg: _put(arg, old, new))
 
 
 def _implied_variable(body: Node) -> Node:

@@ -86,3 +86,8 @@ def replace(tree: Node, old: Node, new: Node) -> Node:
     if tree is old:
         return new
     return tree.map(lambda arg: replace(arg, old, new)) if tree.size > old.size else tree
+
+
+def replace_equal(tree: Node, old: Node, new: Node) -> Node:
+    """`tree` with `new` for every part that equals `old`, bound or not."""
+    return new if tree == old else tree.map(lambda arg: replace_equal(arg, old, new))

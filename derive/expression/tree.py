@@ -171,6 +171,11 @@ class Node:
             self._free = self._find_free()
         return self._free
 
+    @property
+    def subscripts(self) -> frozenset[Node]:
+        """The symbols that stand in the scripts of the free ones, as `i` does in `x_i`."""
+        return frozenset(s for member in self.free for script in member.args for s in script.free)
+
     def _find_free(self) -> frozenset[Node]:
         bound = self.bound
         if bound:

@@ -75,7 +75,9 @@ class Givens:
         variable would answer another question, so that is refused."""
         found = []
         for test in self.restrictions:
-            if any(family(s) in map(family, variable.free - _scripts(variable)) for s in test.free):
+            if any(
+                family(s) in map(family, variable.free - variable.subscripts) for s in test.free
+            ):
                 own = [
                     family(side) == family(variable)
                     if side.op is variable.op is Op.SYMBOL
@@ -96,10 +98,6 @@ class Givens:
 
     def range(self, variable: Node) -> Range:
         return self.ranges.setdefault(variable, Range())
-
-
-def _scripts(variable: Node) -> frozenset[Node]:
-    return frozenset(s for member in variable.free for script in member.args for s in script.free)
 
 
 def sort_givens(scope: Scope, target: Node) -> Givens:

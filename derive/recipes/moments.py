@@ -35,15 +35,9 @@ from derive.tex.printer import to_tex
 
 def is_average(node: Node) -> bool:
     is_series = node.op is Op.SUM and (
-        node.args[3] == INFINITY or node.args[1] in node.args[0].free - _scripts(node)
+        node.args[3] == INFINITY or node.args[1] in node.args[0].free - node.args[0].subscripts
     )
     return is_series or node.op in (Op.MOMENT, Op.INTEGRAL) or bool(information.operands(node))
-
-
-def _scripts(node: Node) -> frozenset[Node]:
-    return frozenset(
-        s for member in node.args[0].free for script in member.args for s in script.free
-    )
 
 
 def _outermost(tree: Node) -> Iterator[Node]:

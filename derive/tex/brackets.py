@@ -11,7 +11,6 @@ OPENERS = {
     r"\lceil": r"\rceil",
 }
 CLOSERS = frozenset(OPENERS.values())
-LAYOUT_MARKS = frozenset({"&", "\\\\"})
 
 
 def opens(item: Item) -> bool:

@@ -119,11 +119,7 @@ def _interest(subject: Node) -> tuple[frozenset[Family], ...]:
     else:
         return ()
     variables, conditions = (
-        frozenset(family(s) for item in group for s in item.free if s not in _scripts(item))
+        frozenset(family(s) for item in group for s in item.free - item.subscripts)
         for group in groups
     )
     return (variables, *(frozenset({found}) for found in sorted(conditions)))
-
-
-def _scripts(item: Node) -> frozenset[Node]:
-    return frozenset(s for member in item.free for script in member.args for s in script.free)

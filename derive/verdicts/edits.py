@@ -267,9 +267,7 @@ def _everywhere(tree: Node, edits: Sequence[Edit]) -> Iterator[Edit]:
     """A slip is often copied: each edit of a repeated part, made wherever that part stands."""
     counts = Counter(node for node in tree.walk() if node.op in (Op.SYMBOL, Op.POW))
 
-    def changed(node: Node, edit: Edit) -> Node:
-        return edit.new if node == edit.old else node.map(lambda arg: changed(arg, edit))
-
     for edit in {(e.old, e.new): e for e in reversed(edits) if counts[e.old] > 1}.values():
         if edit.what in (SYMBOL, INDEX, "a missing index", "an exponent"):
-            yield replace(edit, rank=edit.rank + 1, whole=changed(tree, edit))
+            whole = substitution.replace_equal(tree, edit.old, edit.new)
+            yield replace(edit, rank=edit.rank + 1, whole=whole)

@@ -109,9 +109,10 @@ class Link:
             if key not in seen:
                 seen.add(key)
                 # Most definitions end here, and need no model to show that they are no identity.
-                is_plain = not thorough and reading.imbalance > 2 and self._is_futile(reading)
-                failure = Attempt(reading, Outcome(Status.FAILS))
-                self.attempts.append(failure if is_plain else self.attempt(reading))
+                if not thorough and reading.imbalance > 2 and self._is_futile(reading):
+                    self.attempts.append(Attempt(reading, Outcome(Status.FAILS)))
+                else:
+                    self.attempts.append(self.attempt(reading))
                 if self.attempts[-1].holds:
                     return self.attempts[-1]
                 if self.purse.left < 0:
@@ -119,9 +120,13 @@ class Link:
         return self.best
 
     def _is_futile(self, reading: Reading) -> bool:
-        if self.sign != "=" or reading.constraints or reading.left.has(Op.EXTREMUM):
-            return False
-        return reading.imbalance > _MOST_IMBALANCE or reading.is_hopeless
+        return self.claims_identity(reading) and (
+            reading.imbalance > _MOST_IMBALANCE or reading.is_hopeless
+        )
+
+    def claims_identity(self, reading: Reading) -> bool:
+        """Whether the sides must agree at all values, so that a symbol on one side is a fault."""
+        return self.sign == "=" and not reading.constraints and not reading.left.has(Op.EXTREMUM)
 
     @property
     def best(self) -> Attempt:

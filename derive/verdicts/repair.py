@@ -43,9 +43,9 @@ def find_fixes(
     failures = _promising([attempt for attempt in link.attempts if usable(attempt)])
     if not failures:
         return []
-    search = _Search(link)
+    search = _Search(link, sides)
     for failure in failures:
-        if fixes := list(itertools.islice(search.fixes(failure, sides), _MOST_REPAIRS)):
+        if fixes := list(itertools.islice(search.fixes(failure), _MOST_REPAIRS)):
             return fixes
     return []
 
@@ -79,21 +79,23 @@ def _symbols(*trees: Node) -> list[Node]:
 
 
 class _Search:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, sides: tuple[int, ...]) -> None:
         self.link = link
         link.purse.left = _WORK
         self.trees = (link.left, link.right)
         nearest = min((a.reading for a in link.attempts), key=lambda reading: reading.imbalance)
         symbols = _symbols(*self.trees, nearest.left, nearest.right)
-        self.edits = [edits_of(self.trees[side], self.trees[1 - side], symbols) for side in (0, 1)]
+        self.edits = {
+            side: edits_of(self.trees[side], self.trees[1 - side], symbols) for side in sides
+        }
 
-    def fixes(self, failure: Attempt, sides: tuple[int, ...]) -> Iterator[Fix]:
+    def fixes(self, failure: Attempt) -> Iterator[Fix]:
         assert failure.trial is not None
         screens = [s for mode in failure.trial.modes if (s := _Screen.of(failure.trial, mode))]
         if not screens:
             return
-        candidates = sorted(self._ranked(failure.reading, sides), key=lambda found: found[0])
-        if 1 in sides:
+        candidates = sorted(self._ranked(failure.reading), key=lambda found: found[0])
+        if 1 in self.edits:
             with suppress(NotEvaluable):
                 candidates += [(9, 1, edit) for edit in screens[-1].fitted(self.trees[1])]
         limit = 99.0
@@ -111,15 +113,12 @@ class _Search:
                 limit = min(limit, rank + 2)
                 yield Fix(side, edit, tree, failure)
 
-    def _ranked(
-        self, reading: Reading, sides: tuple[int, ...]
-    ) -> Iterator[tuple[float, int, Edit]]:
+    def _ranked(self, reading: Reading) -> Iterator[tuple[float, int, Edit]]:
         """A symbol that only one side has points at the slip; some cannot be left as they are."""
         lonely = reading.quantities[0] ^ reading.quantities[1]
-        must_go = reading.is_hopeless and not reading.rules and not reading.constraints
-        must_go = must_go and self.link.sign == "=" and not reading.left.has(Op.EXTREMUM)
-        for side in sides:
-            for edit in self.edits[side]:
+        must_go = not reading.rules and self.link.claims_identity(reading) and reading.is_hopeless
+        for side, edits in self.edits.items():
+            for edit in edits:
                 changed = edit.old.free ^ edit.new.free if lonely else ()
                 is_aimed = any(family(member) in lonely for member in changed)
                 if is_aimed or not must_go:

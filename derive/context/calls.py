@@ -163,6 +163,6 @@ def template(tex: str) -> Node:
     from derive.context.resolve import resolve_alone
 
     def unplaced(tree: Node) -> Node:
-        return Node(tree.op, tuple(map(unplaced, tree.args)), tree.name)
+        return tree.map(unplaced).at(None)
 
     return unplaced(resolve_alone(parse(tex)))

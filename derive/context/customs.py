@@ -3,29 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from derive.context.ellipses import column
 from derive.expression.names import is_bold, is_capital, letter, plain
-from derive.expression.tree import ABSENT, ONE, Node, Op, divide, function, symbol
+from derive.expression.tree import ABSENT, ONE, Node, Op, divide, function, remembered, symbol
 
 Summed = tuple[Node, tuple[Node, ...]]  # an indexed symbol, and the sums that run over it
 _MOMENT_LETTERS = {r"\mu": "E", r"\sigma": "sd", r"\Sigma": "cov"}
 
 
 def summed(trees: Sequence[Node]) -> list[Summed]:
+    return [found for tree in trees for found in _summed_in(tree)]
+
+
+@remembered
+def _summed_in(tree: Node) -> list[Summed]:
     found: list[Summed] = []
-
-    def visit(tree: Node, sums: tuple[Node, ...]) -> None:
-        if tree.op is Op.SYMBOL:
-            if own := tuple(s for s in sums if s.args[1] in tree.args):
-                found.append((tree, own))
-        elif sums or tree.has(Op.SUM, Op.PRODUCT):
-            for arg in tree.args:
-                visit(arg, (*sums, tree) if tree.op in (Op.SUM, Op.PRODUCT) else sums)
-
-    for tree in trees:
-        visit(tree, ())
+    _gather(tree.at(None), (), found)  # from a copy, or the tree would hold on to itself
     return found
+
+
+def _gather(tree: Node, sums: tuple[Node, ...], found: list[Summed]) -> None:
+    if tree.op is Op.SYMBOL:
+        if tree.args and (own := tuple(s for s in sums if s.args[1] in tree.args)):
+            found.append((tree, own))
+    elif tree.args and (sums or tree.has(Op.SUM, Op.PRODUCT)):
+        inner = (*sums, tree) if tree.op in (Op.SUM, Op.PRODUCT) else sums
+        for arg in tree.args:
+            _gather(arg, inner, found)
+
+
+@lru_cache(maxsize=1024)
+def has_custom(name: str) -> bool:
+    """Whether `customary_values` may have anything for a symbol of this name."""
+    bare = plain(name)
+    return bare.startswith(r"\bar{") or bare in (*_MOMENT_LETTERS, "n") or is_capital(name)
 
 
 def over(op: Op, body: Node, ranged: Node) -> Node:
@@ -86,7 +99,7 @@ def _matrices(matrix: Node, members: Sequence[Summed]) -> Iterator[Node]:
 
 
 def _moment(name: Node, trees: Sequence[Node]) -> Iterator[Node]:
-    moments = (n for tree in trees if tree.has(Op.MOMENT) for n in tree.walk() if n.op is Op.MOMENT)
+    moments = (n for tree in trees for n in tree.find(Op.MOMENT))
     averaged = {m for moment in moments for m in moment.args[1].free if plain(m.name) in "XYZxyz"}
     named = {m for m in averaged if not name.args or m.name == name.args[0].name}
     if len(named) == 1:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-from dataclasses import replace
 
 from derive.context import domains
 from derive.context.domains import REAL, Domain, family, hints
@@ -189,7 +188,7 @@ def _constraint(declared: Declarations, left: Node, right: Node) -> None:
         ):
             is_binary = declared.domains.get(family(body), REAL).values == (0, 1)
             kind = domains.ONE_HOT if is_binary else domains.SIMPLEX
-            declared.domains[family(body)] = replace(kind, length=high)
+            declared.domains[family(body)] = kind._replace(length=high)
     if right.op is Op.MUL and len(right.args) == 3 and letter(right.args[1].name) == r"\Lambda":
         basis = right.args[0]  # an eigendecomposition
         if basis.op is Op.SYMBOL and right.args[2] == Node(Op.TRANSPOSE, (basis,)):

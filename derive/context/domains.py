@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from derive.context.densities import LAWS
 from derive.expression.names import is_capital, letter, plain
@@ -20,13 +20,13 @@ from derive.expression.tree import (
     Node,
     Op,
     integer_value,
+    remembered,
 )
 
 Family = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Domain:
+class Domain(NamedTuple):
     """`kind` is real, integer, size, index, simplex, one_hot, symmetric, definite, diagonal,
     orthogonal, or orthonormal for a matrix whose columns are.
 
@@ -45,6 +45,8 @@ class Domain:
 
     def meet(self, other: Domain) -> Domain:
         """What satisfies both; where they conflict, `other`, which is the later word."""
+        if other is self:
+            return self
         low, high = max(self.low, other.low), min(self.high, other.high)
         if low >= high:
             return other
@@ -118,10 +120,17 @@ Hint = tuple[Family, Domain]
 def hints(trees: Sequence[Node]) -> Iterator[Hint]:
     """The domains without which some part of `trees` would have no value."""
     for tree in trees:
-        for node in tree.walk():
-            if node.args and (rule := _HINTS.get(node.op)):
-                yield from rule(node)
+        yield from _hints_in(tree)
     yield from _outcomes(trees)
+
+
+@remembered
+def _hints_in(tree: Node) -> list[Hint]:
+    found = list(_HINTS[tree.op](tree)) if tree.op in _HINTS and tree.args else []
+    for arg in tree.args:
+        if arg.args:
+            found += _hints_in(arg)
+    return found
 
 
 def restrict(tree: Node, domain: Domain) -> Iterator[Hint]:
@@ -149,7 +158,7 @@ def restrict(tree: Node, domain: Domain) -> Iterator[Hint]:
         for part in tree.args[: 1 if tree.op is Op.PRODUCT else 2]:
             yield from restrict(part, domain)
     elif tree.op is Op.BARS or (tree.op is Op.FUNCTION and tree.name == "det"):
-        inner = [n for n in tree.args[0].walk() if n.op is Op.SYMBOL and is_capital(n.name)]
+        inner = [n for n in tree.args[0].find(Op.SYMBOL) if is_capital(n.name)]
         if len(inner) == 1 and letter(inner[0].name) not in "XYZJ":
             yield from restrict(tree.args[0], DEFINITE)
 
@@ -209,7 +218,7 @@ def _relation(node: Node) -> Iterator[Hint]:
 def _test(node: Node) -> Iterator[Hint]:
     """What is tested for equality takes few values, or the test would never succeed."""
     conditions = node.args[1::2] if node.op is Op.CASES else node.args
-    tests = [t for c in conditions for t in c.walk() if t.op is Op.RELATION]
+    tests = [t for c in conditions for t in c.find(Op.RELATION)]
     tested: dict[Family, set[int]] = {}
     for test in tests:
         if test.name not in ("=", r"\ne"):
@@ -227,13 +236,7 @@ def _test(node: Node) -> Iterator[Hint]:
 def _outcomes(trees: Sequence[Node]) -> Iterator[Hint]:
     """A variable whose probability is taken at 0 and at 1, and nowhere else, is binary."""
     seen: dict[Family, set[int | None]] = {}
-    calls = (
-        n
-        for tree in trees
-        if tree.has(Op.PROBABILITY)
-        for n in tree.walk()
-        if n.op is Op.PROBABILITY
-    )
+    calls = (n for tree in trees for n in tree.find(Op.PROBABILITY))
     for item in (item for call in calls for item in call.args[1:]):
         if item.op is Op.RELATION and item.name == "=" and item.args[0].op is Op.SYMBOL:
             seen.setdefault(family(item.args[0]), set()).add(integer_value(item.args[1]))

@@ -218,9 +218,9 @@ def _as_column(left: Node, right: Node) -> Node:
 
 def _indices(pattern: Node) -> frozenset[Node]:
     """The free indices of a definition, for which it holds whatever their value."""
-    scripts = (s for node in pattern.walk() if node.op is Op.SYMBOL for s in node.args)
+    scripts = (s for node in pattern.find(Op.SYMBOL) for s in node.args)
     found = {index for script in scripts if script.op is not Op.SLICE for index in script.free}
-    counters = {s for node in pattern.walk() if node.op is Op.UPPER for s in node.free}
+    counters = {s for node in pattern.find(Op.UPPER) for s in node.free}
     is_name_part = {index for index in found - counters if index.name.isupper()}  # the N of mu_N
     return frozenset(index for index in (found & pattern.free) - is_name_part if not index.args)
 

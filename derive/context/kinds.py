@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from enum import Enum
+from typing import NamedTuple
 
 from derive.context.densities import LAWS
-from derive.expression.names import is_bold, is_capital, letter
-from derive.expression.tree import CALLS, MINUS_ONE, RANGED, Key, Node, Op, split_arguments
+from derive.expression.names import is_bold, is_capital, letter, plain
+from derive.expression.tree import (
+    CALLS,
+    MINUS_ONE,
+    RANGED,
+    Key,
+    Node,
+    Op,
+    remembered,
+    split_arguments,
+)
 
 
 class Kind(Enum):
@@ -21,6 +31,7 @@ _TURNED = {Kind.COLUMN: Kind.ROW, Kind.ROW: Kind.COLUMN}
 _MATRIX_LETTERS = frozenset({r"\Sigma", r"\Lambda"})
 _SCALAR_LETTERS = frozenset({r"\sigma", r"\tau", r"\lambda", r"\nu", r"\kappa", "n", "N"})
 _SAME_KIND = RANGED | {Op.NEG, Op.INTEGRAL, Op.AT, Op.BETWEEN, Op.LIMIT}
+_TELLING = {Op.TRANSPOSE, Op.NORM, Op.ADD, Op.RELATION, Op.MUL, Op.FUNCTION, Op.DENSITY, Op.ENTRY}
 
 
 def key_of(node: Node) -> Key:
@@ -35,18 +46,59 @@ def array_kind(key: Key) -> Kind:
 def infer_kinds(trees: Iterable[Node], known: Mapping[Key, Kind]) -> dict[Key, Kind]:
     """The kinds that `trees` show, beside those `known`. An unlisted symbol is a scalar."""
     trees = list(trees)
-    nodes = [node for tree in trees for node in tree.walk() if node.args or node.op is Op.SYMBOL]
-    inference = _Inference(known)
-    inference.begin(nodes)
-    if inference.any_arrays or any(map(_shows_arrays, nodes)):
+    # The sides of a relation are met again in other relations, so each has its own survey.
+    parts = [part for t in trees for part in (t.args if t.op is Op.RELATION else (t,))]
+    surveys = [_survey(part) for part in parts]
+    inference = _Inference(surveys, known)
+    if inference.any_arrays or any(survey.shows_arrays for survey in surveys):
+        nodes = [node for tree in trees for node in tree.find(*_TELLING)][::-1]
         for _ in range(6):
-            count = len(inference.kinds)
+            count, unsettled = len(inference.kinds), inference.unsettled()
             inference.memo.clear()
-            for node in reversed(nodes):
-                inference.learn(node)
+            for node in nodes if unsettled else ():
+                if not unsettled.isdisjoint(node.marks):
+                    inference.learn(node)
             if len(inference.kinds) == count:
                 break
     return inference.kinds
+
+
+class _Survey(NamedTuple):
+    """What a tree shows by itself."""
+
+    keys: dict[Key, Kind | None]  # each with the kind that its type suggests
+    scalars: set[Key]  # used as only a scalar can be
+    shows_arrays: bool
+
+
+@remembered
+def _survey(tree: Node) -> _Survey:
+    keys: dict[Key, Kind | None] = {}
+    if tree.op in (Op.SYMBOL, Op.CALL):
+        key = key_of(tree)
+        is_array = is_bold(key[0]) or (tree.op is Op.SYMBOL and _is_covariance(key))
+        keys[key] = array_kind(key) if is_array else None
+    scalars = {key for part in _scalar_places(tree) for key in _scalars_in(part)}
+    shows_arrays = bool(tree.args) and _shows_arrays(tree)
+    parts = tree.args
+    if tree.op in CALLS:  # the name that is called has no kind of its own
+        scalars |= _survey(parts[0]).scalars
+        parts = (*parts[0].args, *parts[1:])
+    for part in parts:
+        if part.args or part.op is Op.SYMBOL:
+            inner = _survey(part)
+            keys |= inner.keys
+            scalars |= inner.scalars
+            shows_arrays |= inner.shows_arrays
+    return _Survey(keys, scalars, shows_arrays)
+
+
+def _scalars_in(node: Node) -> list[Key]:
+    if node.op in (Op.SYMBOL, Op.CALL):
+        return [key_of(node)]
+    if node.op in (Op.ADD, Op.NEG) or (node.op is Op.MUL and not node.has(Op.TRANSPOSE)):
+        return [key for part in node.args for key in _scalars_in(part)]
+    return []
 
 
 def _shows_arrays(node: Node) -> bool:
@@ -56,40 +108,27 @@ def _shows_arrays(node: Node) -> bool:
 
 
 class _Inference:
-    def __init__(self, known: Mapping[Key, Kind]) -> None:
-        self.known = known
-        self.kinds: dict[Key, Kind] = {}
-        self.scalars: set[Key] = set()  # used as only a scalar can be
+    def __init__(self, surveys: Iterable[_Survey], known: Mapping[Key, Kind]) -> None:
+        self.keys: dict[Key, Kind | None] = {}
+        self.scalars: set[Key] = set()
+        for survey in surveys:
+            self.keys |= survey.keys
+            self.scalars |= survey.scalars
+        self.kinds = {k: kind for k, usual in self.keys.items() if (kind := known.get(k, usual))}
         self.memo: dict[int, Kind | None] = {}
-        self.any_arrays = False
-
-    def begin(self, nodes: list[Node]) -> None:
-        heads = {id(node.args[0]) for node in nodes if node.op in CALLS}
-        for node in nodes:
-            if node.op in (Op.SYMBOL, Op.CALL) and id(node) not in heads:
-                key = key_of(node)
-                if key in self.known:
-                    self.kinds[key] = self.known[key]
-                elif is_bold(key[0]) or (node.op is Op.SYMBOL and _is_covariance(key)):
-                    self.kinds[key] = array_kind(key)
-            for part in _scalar_places(node):
-                self.mark_scalar(part)
         for key in [
             k for k, kind in self.kinds.items() if kind is Kind.COLUMN and k.count(None) == 2
         ]:
-            if key not in self.known and self.kinds.get((key[0], None)) is Kind.COLUMN:
+            if key not in known and self.kinds.get((key[0], None)) is Kind.COLUMN:
                 self.kinds[key] = Kind.SCALAR  # an entry that kept its vector's bold
         for key in self.scalars & self.kinds.keys():
-            if key in self.known and not is_bold(key[0]):
+            if key in known and not is_bold(key[0]):
                 del self.kinds[key]  # the letter had another meaning earlier
         self.any_arrays = any(kind is not Kind.SCALAR for kind in self.kinds.values())
 
-    def mark_scalar(self, node: Node) -> None:
-        if node.op in (Op.SYMBOL, Op.CALL):
-            self.scalars.add(key_of(node))
-        elif node.op in (Op.ADD, Op.NEG) or (node.op is Op.MUL and not node.has(Op.TRANSPOSE)):
-            for part in node.args:
-                self.mark_scalar(part)
+    def unsettled(self) -> set[str]:
+        """The plain names of the symbols whose kind nothing has shown yet."""
+        return {plain(key[0]) for key in self.keys.keys() - self.kinds.keys() - self.scalars}
 
     def kind(self, node: Node) -> Kind | None:
         """None while nothing shows it."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.context.notation import INDEX_LETTERS
 from derive.expression.names import is_capital, letter, plain
-from derive.expression.tree import RANGED, ZERO, Node, Op, split_arguments
+from derive.expression.tree import RANGED, ZERO, Node, Op, remembered, split_arguments
 
 Bindings = dict[Node, Node]
 Valued = tuple[str, Node]  # the letter of a random variable, and its value
@@ -51,6 +51,7 @@ def variable_name(node: Node) -> str:
     return name if name.startswith("\\") else name.lower()
 
 
+@remembered
 def valued(probability: Node) -> tuple[str, list[Valued], list[Valued]]:
     """The measure, variables and conditions of `p(x|y)`, `f_X(x)` or `P(X=x)`, in one form."""
     head, *args = probability.args

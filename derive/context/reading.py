@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from derive.context.customs import Summed, summed
@@ -12,7 +12,7 @@ from derive.context.domains import family
 from derive.context.rules import Head, Rule, Site, head_of, nodes_by_head
 from derive.context.statements import Statement
 from derive.expression.names import plain
-from derive.expression.tree import ZERO, Node, Op
+from derive.expression.tree import ZERO, Node, Op, remembered
 
 _LARGEST_TREE = 1500
 
@@ -23,7 +23,7 @@ _TRANSPARENT = frozenset(
 _SIZE_LETTERS = frozenset("nNmMdDpkK")  # these may be the length of an array on the other side
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # never changed; a frozen one takes longer to make
 class Reading:
     left: Node
     right: Node
@@ -32,7 +32,7 @@ class Reading:
     flip: str = ""  # the notation that was given its less usual meaning
     follows: Statement | None = None  # the equation that the step was solved from
 
-    @cached_property
+    @property
     def quantities(self) -> tuple[set[Head], set[Head]]:
         return quantities(self.left), quantities(self.right)
 
@@ -61,9 +61,9 @@ class Reading:
         left, right = self.quantities
         if left == right or self.left.has(Op.ANY_CONSTANT) or self.right.has(Op.ANY_CONSTANT):
             return False
-        nodes = [node for side in (self.left, self.right) for node in side.walk()]
-        counts = Counter(plain(node.name) for node in nodes if node.op is Op.SYMBOL)
-        has_one_law = sum(node.op in (Op.PROBABILITY, Op.MOMENT) for node in nodes) == 1
+        sides = self.left, self.right
+        counts = Counter([plain(node.name) for side in sides for node in side.find(Op.SYMBOL)])
+        has_one_law = sum(len(side.find(Op.PROBABILITY, Op.MOMENT)) for side in sides) == 1
         return any(
             counts[plain(node.name)] == 1 and node.name not in _SIZE_LETTERS
             if node.op is Op.SYMBOL
@@ -76,7 +76,7 @@ class Reading:
         left, right = rule.apply(self.left, site), rule.apply(self.right, site)
         if (left is self.left and right is self.right) or left.size + right.size > _LARGEST_TREE:
             return None
-        return replace(self, left=left, right=right, rules=(*self.rules, rule))
+        return Reading(left, right, (*self.rules, rule), self.constraints, self.flip, self.follows)
 
 
 def _exposed(tree: Node) -> Iterator[Node]:
@@ -91,23 +91,30 @@ def _exposed(tree: Node) -> Iterator[Node]:
             yield from _exposed(arg)
 
 
+@remembered
 def quantities(tree: Node) -> set[Head]:
     """The symbols, unknown functions and probabilities that a value depends on; not indices."""
     scripts = tree.subscripts
     found: set[Head] = {
         family(member) for member in tree.free if member not in scripts or member.name.isupper()
     }
-    for node in tree.walk():
+    for node in tree.find(Op.CALL, Op.PROBABILITY, Op.MOMENT):
         if node.op is Op.CALL:
             found.add(family(node))
         elif node.op is Op.PROBABILITY:
             found.add(head_of(node))
-        elif node.op is Op.MOMENT and not node.args[0].has(Op.RELATION):
+        elif not node.args[0].has(Op.RELATION):
             found.add((Op.MOMENT,))
     return found
 
 
 def unlikeness(reading: Reading) -> float:
     """The share of sub-terms that stand on one side only."""
-    left, right = (set(side.walk()) for side in (reading.left, reading.right))
-    return 2 * len(left ^ right) / len(left | right)
+    left, right = _digests(reading.left), _digests(reading.right)
+    shared, total = len(left & right), len(left) + len(right)
+    return 2 * (total - 2 * shared) / (total - shared)
+
+
+@remembered
+def _digests(tree: Node) -> set[int]:
+    return {node.digest for node in tree.walk()}

@@ -240,7 +240,7 @@ class Resolver:
             return True
         if name == r"\Gamma" or (is_always_called(head) and not self.chain.bare[name]):
             return True
-        if any(s.name == name for s in bracket.args[0].walk() if s.op is Op.SYMBOL):
+        if any(s.name == name for s in bracket.args[0].find(Op.SYMBOL)):
             return name in FUNCTION_LETTERS and not self.chain.bare[name]
         if is_simple(bracket) and (bracket.args[0].op is not Op.NEG or not self.chain.bare[name]):
             if bracket.args[0].op is Op.NUMBER and not self.document.called[name] > 1:
@@ -459,7 +459,7 @@ class Resolver:
         if law.op is Op.SYMBOL and variable.op is Op.SYMBOL:
             law = Node(Op.PROBABILITY, (law, variable))
         elif law.op is Op.SYMBOL:
-            calls = (n for arg in args for n in arg.walk() if n.op is Op.PROBABILITY)
+            calls = (n for arg in args for n in arg.find(Op.PROBABILITY))
             law = next((call for call in calls if call.args[0] == law), law)
         if law.op is Op.TUPLE and BAR in law.args:
             law = Node(Op.PROBABILITY, (symbol("p"), *law.args))

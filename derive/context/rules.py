@@ -13,7 +13,18 @@ from derive.context.matching import Bindings, match, match_probability, valued
 from derive.context.statements import Statement
 from derive.expression.names import is_bold, is_capital, plain
 from derive.expression.substitution import entry_indices, substitute
-from derive.expression.tree import ABSENT, CALLS, ONE, Key, Node, Op, add, multiply, relation
+from derive.expression.tree import (
+    ABSENT,
+    CALLS,
+    ONE,
+    Key,
+    Node,
+    Op,
+    add,
+    multiply,
+    relation,
+    remembered,
+)
 from derive.tex.printer import to_tex
 
 Head = tuple[object, ...]
@@ -91,12 +102,13 @@ class Rule:
         if not self.needs <= tree.marks:
             return tree
         key = (self, id(tree), kept)
-        if key not in site.rewritten:
-            site.rewritten[key] = self._rewrite_anew(tree, site, kept), tree
-        return site.rewritten[key][0]
+        known = site.rewritten.get(key)
+        if known is None:
+            known = site.rewritten[key] = self._rewrite_anew(tree, site, kept), tree
+        return known[0]
 
     def _rewrite_anew(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
-        found = None if tree in kept else self.instance(tree, site)
+        found = None if kept and tree in kept else self.instance(tree, site)
         if found is not None and not (
             tree.op is Op.SYMBOL
             and any(entry_indices(tree, k) or entry_indices(k, tree) for k in kept)
@@ -119,10 +131,10 @@ class Rule:
             is_bare = new is not body and new.op is Op.SYMBOL
             return tree.with_args([Node(Op.MUL, (ONE, new)) if is_bare else new, variable])
         if tree.op is Op.MOMENT:
-            laws = (n for n in tree.args[0].walk() if n.op is Op.RELATION and n.name == r"\sim")
+            laws = (n for n in tree.args[0].find(Op.RELATION) if n.name == r"\sim")
             kept = kept.union(*(law.args[0].free for law in laws))
         kept = kept.union(tree.bound) if tree.bound else kept
-        return tree.map(lambda arg: self._rewrite(arg, site, kept))
+        return tree.with_args([self._rewrite(arg, site, kept) for arg in tree.args])
 
     def _in_event(self, item: Node, site: Site, kept: frozenset[Node]) -> Node:
         """The names of a probability's variables stay; the bounds of an event are rewritten."""
@@ -307,6 +319,7 @@ def _head(node: Node) -> Node:
     return node.args[0] if node.op is Op.CALL else node
 
 
+@remembered
 def head_of(node: Node) -> Head:
     if node.op is Op.PROBABILITY:
         measure, subjects, _ = valued(node)
@@ -320,16 +333,27 @@ def head_of(node: Node) -> Head:
 
 
 def nodes_by_head(trees: Iterable[Node]) -> dict[Head, list[Node]]:
+    """The first two distinct nodes with each head."""
     found: dict[Head, list[Node]] = {}
-    seen: set[Node] = set()
-    stack = list(trees)[::-1]
-    while stack:
-        node = stack.pop()
-        if (node.args or node.op is Op.SYMBOL) and node not in seen:
-            seen.add(node)
-            found.setdefault(head_of(node), []).append(node)
-            stack += node.args[:0:-1] if node.op in CALLS else node.args[::-1]
+    for tree in trees:
+        if tree.args or tree.op is Op.SYMBOL:
+            _merge(found, {head_of(tree): [tree]})
+            _merge(found, _heads_below(tree))
     return found
+
+
+@remembered
+def _heads_below(tree: Node) -> dict[Head, list[Node]]:
+    return nodes_by_head(tree.args[1:] if tree.op in CALLS else tree.args)
+
+
+def _merge(found: dict[Head, list[Node]], more: dict[Head, list[Node]]) -> None:
+    for head, nodes in more.items():
+        first = found.get(head)
+        if first is None:
+            found[head] = nodes
+        elif len(first) == 1 and (len(nodes) > 1 or nodes[0].digest != first[0].digest):
+            found[head] = [first[0], nodes[nodes[0].digest == first[0].digest]]
 
 
 @dataclass(eq=False)

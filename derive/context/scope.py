@@ -37,17 +37,14 @@ class Scope:
             for passage in passages
             for statement in passage.statements
             for tree in statement.trees
-            for node in tree.walk()
-            if node.op is Op.PROBABILITY
+            for node in tree.find(Op.PROBABILITY)
             for name, _ in valued(node)[1]
         }
         self.mentions = Counter(
             found
             for passage in passages
             for statement in passage.statements
-            for found in {
-                n.key for tree in statement.trees for n in tree.walk() if n.op is Op.SYMBOL
-            }
+            for found in {n.key for tree in statement.trees for n in tree.find(Op.SYMBOL)}
         )
         self._rules: dict[Head, list[Rule]] = defaultdict(list)
         self._made: dict[Statement, list[Rule]] = {}

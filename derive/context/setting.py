@@ -2,34 +2,25 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from derive.context.dimensions import Dim, ShapeError
 from derive.context.domains import (
-    COUNT,
-    INDEX,
-    POSITIVE,
-    REAL,
-    SIZE,
     Domain,
     Family,
-    conventional,
     family,
     family_of,
-    hints,
 )
 from derive.context.kinds import Kind, infer_kinds
-from derive.context.notation import INDEX_LETTERS
+from derive.context.randomness import random_families
 from derive.context.shapes import Shapes
-from derive.expression.names import is_bold, letter, plain
-from derive.expression.tree import COUNTER, RANGED, Key, Node, Op, is_indexed, split_arguments
+from derive.context.step_domains import StepDomains
+from derive.expression.names import plain
+from derive.expression.tree import Key, Node, Op, is_indexed
 
-_RANDOM_LETTERS = frozenset({"X", "Y", "Z", r"\varepsilon", r"\epsilon"})
-_COEFFICIENTS = frozenset({*"abcABC", r"\alpha", r"\beta", r"\mu", r"\sigma", r"\lambda"})
 _PIECEWISE = frozenset({Op.CASES, Op.INDICATOR, Op.EXTREMUM})
 _JUMPS = frozenset({"max", "min", "sign", "floor", "ceil"})
 
@@ -70,67 +61,41 @@ class Setting:
         self.free = frozenset[Node]().union(*(tree.free for tree in self.trees))
         self.predicates = [p for p in declarations.predicates if p.free <= self.free]
         self.ops = frozenset[object]().union(*(tree.marks for tree in self.trees))
-        self.slots: dict[
-            int, Any
-        ] = {}  # for evaluators, which share what they learn of each symbol
-        self._domains: dict[Family, Domain] = {}
-        self._hinted: dict[Family, Domain] = {}
-        for found, domain in hints([*companions, *self.trees]):
-            self._hinted[found] = self._hinted.get(found, REAL).meet(domain)
-        self.random = self._find_random(companions) if self.is_probabilistic else set()
+        self.slots: dict[Key, Any] = {}  # what its evaluators have learnt of each symbol
+        self.domain: Callable[[Family], Domain]
+        self.domain = StepDomains(self.trees, companions, declarations).__getitem__
+        self.random: set[Family] = set()
+        if Op.MOMENT in self.ops or Op.PROBABILITY in self.ops:
+            self.random = random_families(self.trees, companions, declarations, self.domain)
         self.shapes = self._find_shapes(sides, companions, extras)
-        for member in sorted(self.free, key=repr):
-            if self.domain(family(member)).kind == "size" and not is_indexed(member.key):
-                self.shapes.sized(member)
+        sizes = [member for member in self.free if self.domain(family(member)).kind == "size"]
+        for size in sorted(sizes, key=repr):
+            if not is_indexed(size.key):
+                self.shapes.sized(size)
 
     @cached_property
-    def is_probabilistic(self) -> bool:
-        return Op.MOMENT in self.ops or Op.PROBABILITY in self.ops
-
-    @cached_property
-    def _open_ranges(self) -> set[Family]:
-        """The K that a sum over k with no range is taken to reach."""
-        sums = (
-            n
-            for tree in self.trees
-            if tree.has(Op.SUM, Op.PRODUCT)
-            for n in tree.walk()
-            if n.op in RANGED
-        )
-        return {
-            (n.args[1].name.upper(),)
-            for n in sums
-            if not n.args[3] and n.args[1].name in ("k", "m", "t")
-        }
-
-    @cached_property
-    def _has_arrays(self) -> bool:
-        return (
-            Op.TRANSPOSE in self.ops
-            or Op.BARS in self.ops
-            or any(is_bold(s.name) for s in self.free)
-        )
+    def free_indices(self) -> list[Family]:
+        return sorted(f for f in set(map(family, self.free)) if self.domain(f).kind == "index")
 
     @cached_property
     def subjects(self) -> set[Node]:
         """The symbols that stand alone as the variable of a density."""
-        return {n.args[1] for tree in self.trees for n in tree.walk() if n.op is Op.PROBABILITY}
+        return {n.args[1] for tree in self.trees for n in tree.find(Op.PROBABILITY)}
 
     @cached_property
     def invertible(self) -> set[str]:
         """The unknown functions whose inverse the step uses."""
-        heads = (n.args[0].name for tree in self.trees for n in tree.walk() if n.op is Op.CALL)
+        heads = (n.args[0].name for tree in self.trees for n in tree.find(Op.CALL))
         return {plain(name).removesuffix("^{-1}") for name in heads if "^{-1}" in name}
 
     @cached_property
     def has_events(self) -> bool:
         """Whether a probability is that of an inequality."""
         return Op.PROBABILITY in self.ops and any(
-            node.op is Op.RELATION and node.name not in ("=", r"\sim")
+            node.name not in ("=", r"\sim")
             for tree in self.trees
-            for call in tree.walk()
-            if call.op is Op.PROBABILITY
-            for node in call.walk()
+            for call in tree.find(Op.PROBABILITY)
+            for node in call.find(Op.RELATION)
         )
 
     @cached_property
@@ -143,64 +108,7 @@ class Setting:
             or any(d.values or d.kind == "one_hot" for d in domains)
         ):
             return True
-        return Op.FUNCTION in self.ops and any(
-            n.op is Op.FUNCTION and n.name in _JUMPS for t in self.trees for n in t.walk()
-        )
-
-    def domain(self, found: Family) -> Domain:
-        if found not in self._domains:
-            self._domains[found] = self._find_domain(found)
-        return self._domains[found]
-
-    def _find_domain(self, found: Family) -> Domain:
-        whole = tuple(part for part in found if part != COUNTER)
-        domain = (
-            self.domain(whole)
-            if whole != found
-            else SIZE
-            if self._is_length(found)
-            else conventional(found)
-        )
-        hinted = self._hinted.get(found)
-        if hinted is not None and hinted.kind == "index":
-            return (
-                INDEX
-                if found[0] in INDEX_LETTERS or domain is not SIZE
-                else self._index_or_size(found)
-            )
-        used = self.declarations.used_domains.get(found)
-        declared = self.declarations.domains.get(found)
-        for other in (used, declared, hinted):
-            domain = domain if other is None else domain.meet(other)
-        if declared and declared.values:
-            return declared
-        if (
-            domain.kind == "integer"
-            and found[0] in INDEX_LETTERS
-            and domain == COUNT
-            and not hinted
-        ):
-            return INDEX
-        return domain
-
-    def _is_length(self, found: Family) -> bool:
-        if found in self._open_ranges and self._hinted.get(found, POSITIVE).high == math.inf:
-            return True
-        if (
-            found in (("D",), ("d",))
-            and found not in self.declarations.sizes
-            and self._hinted.get(found, POSITIVE) == POSITIVE
-        ):
-            return (
-                not any(key[0] == found[0] for key in self.declarations.kinds) and self._has_arrays
-            )
-        if found not in self.declarations.sizes or found in self.declarations.random:
-            return False
-        declared = self.declarations.domains.get(found, REAL)
-        return min(declared.high, self._hinted.get(found, REAL).high) > 1
-
-    def _index_or_size(self, found: Family) -> Domain:
-        return INDEX if found == ("n",) and ("N",) in self._hinted else SIZE
+        return any(n.name in _JUMPS for tree in self.trees for n in tree.find(Op.FUNCTION))
 
     def _find_shapes(
         self, sides: Sequence[Node], companions: Sequence[Node], extras: Sequence[Node]
@@ -227,8 +135,8 @@ class Setting:
         for tree in (whole, *extras):
             shapes.of(tree)
         for companion in companions:
-            for node in companion.walk():
-                if node.op in (Op.SUM, Op.PRODUCT) and node.args[1].name in shapes.ranges:
+            for node in companion.find(Op.SUM, Op.PRODUCT) if shapes.ranges else ():
+                if node.args[1].name in shapes.ranges:
                     shapes.note_range(node)
         shapes.link_entries()
         shapes.name_ranges(self.free)
@@ -253,73 +161,3 @@ class Setting:
                 ):
                     return self.shapes.ranges[node.args[-1].name]
         return None
-
-    def _find_random(self, companions: Sequence[Node]) -> set[Family]:
-        """A symbol is random if the text says so, or if it is only ever seen being averaged."""
-        inside: set[Family] = set()
-        outside: set[Family] = set()
-        for tree in self.trees:
-            for found, averaged in _places(tree, averaged=False):
-                (inside if averaged else outside).add(found)
-        for tree in companions:
-            outside.update(
-                found for found, averaged in _places(tree, averaged=False) if not averaged
-            )
-        declared = self.declarations
-        alone = {
-            family(node.args[1])
-            for tree in self.trees
-            for node in tree.walk()
-            if node.op is Op.MOMENT and node.args[1].op is Op.SYMBOL
-        }
-        coefficients = {found for found in inside - alone if letter(found[0]) in _COEFFICIENTS}
-        if coefficients != inside:
-            inside -= coefficients - declared.random
-        return {
-            found
-            for found in inside
-            if found in declared.random
-            or (
-                found not in declared.constant
-                and self.domain(found).kind not in ("size", "index", "definite")
-                and (found not in outside or self._looks_random(found))
-            )
-        }
-
-    def _looks_random(self, found: Family) -> bool:
-        key = (found[0], *found[1:])
-        is_array = key in self.declarations.kinds or key in self.declarations.used_kinds
-        return letter(found[0]) in _RANDOM_LETTERS and not is_array and not self.declarations.random
-
-
-def _places(
-    tree: Node, *, averaged: bool, bound: frozenset[Node] = frozenset()
-) -> Iterator[tuple[Family, bool]]:
-    """Each symbol in `tree`, and whether it stands where an average is taken."""
-    if tree.op is Op.SYMBOL:
-        if tree not in bound:
-            yield family(tree), averaged
-    elif tree.op is Op.MOMENT:
-        operands, conditions = split_arguments(tree.args[1:])
-        for operand in operands:
-            yield from _places(operand, averaged=True, bound=bound)
-        for condition in conditions:
-            if condition.op is Op.RELATION:
-                yield from _places(condition.args[1], averaged=averaged, bound=bound)
-            else:
-                yield from _places(condition, averaged=True, bound=bound)
-        for law in tree.args[0].walk():
-            if law.op is Op.DENSITY:
-                for parameter in law.args[1:]:
-                    yield from _places(parameter, averaged=False, bound=bound)
-    elif tree.op is Op.PROBABILITY:
-        for item in tree.args[1:]:
-            if item.op in (Op.RELATION, Op.LOGIC):
-                for member in item.free - bound:
-                    yield family(member), letter(member.name).isupper() or member == item.args[0]
-            else:
-                yield from _places(item, averaged=averaged, bound=bound)
-    else:
-        inner = bound.union(tree.bound) if tree.bound else bound
-        for arg in tree.args[1:] if tree.op is Op.CALL else tree.args:
-            yield from _places(arg, averaged=averaged, bound=inner)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,8 +14,9 @@ from derive.derivations.arguments import admitted_styles
 from derive.derivations.result import Cite, Claim, Result
 from derive.derivations.worksheet import Malformed, Worksheet, worksheet_of
 from derive.evaluation.algebra import truth
+from derive.evaluation.draws import uniform
 from derive.evaluation.evaluator import Evaluator, Mode
-from derive.evaluation.model import Model, Style, uniform
+from derive.evaluation.model import Model, Style
 from derive.evaluation.values import NotEvaluable, lifted
 from derive.expression.substitution import substitute
 from derive.expression.tree import Node, Op
@@ -105,7 +105,7 @@ def _styles(setting: Setting, condition: Node) -> Iterator[Style]:
             for draw, (_, domain) in evaluate.model.drawn.items()
             if not domain.is_discrete and (domain.low, domain.high) != (-math.inf, math.inf)
         }
-        extreme = replace(style, adjusted=ends)
+        extreme = style._replace(adjusted=ends)
         if all(truth(Evaluator(Model(setting, extreme)), test) for test in setting.predicates):
             yield extreme
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -117,7 +116,7 @@ class RowCheck:
             raise NotEvaluable("its models meet a constraint only to float64")
         claim, costs = self.trial.claim, []
         for style in self._styles():
-            mode = replace(self.mode, level=int(self.mode.exact))
+            mode = self.mode._replace(level=int(self.mode.exact))
             dry = PreciseEvaluator(
                 Model(self.trial.setting, style), FLOAT64, mode, _MOST_OPERATIONS
             )
@@ -131,7 +130,7 @@ class RowCheck:
             raise NotEvaluable("it would take too long in mpmath")
 
     def _rough(self, style: Style) -> float | None:
-        mode = replace(self.mode, level=int(self.mode.exact))
+        mode = self.mode._replace(level=int(self.mode.exact))
         digits = self._compare(style, mode, FLOAT64.digits)
         if digits is not None and digits < 5:
             raise Refuted(f"the sides agree to only {int(digits)} digits")
@@ -141,7 +140,7 @@ class RowCheck:
         """A finer rule for as long as that gains digits. None if it stays too coarse."""
         before = -math.inf
         while True:
-            mode = replace(self.mode, level=self._level)
+            mode = self.mode._replace(level=self._level)
             digits = self._compare(style, mode)
             if digits is None or digits >= WANTED_DIGITS:
                 return digits
@@ -168,7 +167,7 @@ class RowCheck:
         if claim.form is Form.ORDER:
             return agreement(arithmetic, np.maximum(left, right), right, scale=1)
         for salt in (1, 2, 3):
-            moved = replace(style, salts=dict.fromkeys(self.variables, salt))
+            moved = style._replace(salts=dict.fromkeys(self.variables, salt))
             other = _evaluator(setting, moved, mode, digits)
             far_left, far_right = other.value(claim.left), other.value(claim.right)
             if np.any(far_left != left) or np.any(far_right != right):

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from derive.context.domains import family
 from derive.derivations.high_precision import Refuted
+from derive.evaluation.draws import Draw
 from derive.evaluation.evaluator import Mode
-from derive.evaluation.model import Draw, Style
+from derive.evaluation.model import Style
 from derive.expression.names import plain
 from derive.verdicts.comparison import Sample, Trial
 
@@ -32,7 +32,7 @@ def hunt(trial: Trial, mode: Mode) -> None:
     for _ in range(_MOVES if point else 0):
         moved = {draw: value + stride * rng.standard_normal() for draw, value in point.items()}
         is_inside = all(low < moved[draw] < high for draw, (low, high) in ranges.items())
-        admitted = trial.admitted(replace(style, adjusted=moved), mode) if is_inside else None
+        admitted = trial.admitted(style._replace(adjusted=moved), mode) if is_inside else None
         sample = trial.sample(admitted, mode) if admitted else None
         if sample and _excess(sample) > _excess(best):
             point, best, stride = moved, sample, min(2 * stride, 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -69,7 +69,7 @@ def _model(sheet: Worksheet, claim: Claim, setting: Setting, variables: list[Nod
     for style in admitted_styles(setting, 3):
         reader = Evaluator(Model(setting, style))
         fixed = {reader.slot(sheet.read(tex))[:2]: value for tex, value in claim.drawn_at.items()}
-        model = Model(setting, replace(style, adjusted=fixed))
+        model = Model(setting, style._replace(adjusted=fixed))
         models.append(Evaluator(model, mode=Mode(exact=True, level=1), budget=10**9))
     if not models:
         raise Refuted("no model was found that meets the givens")

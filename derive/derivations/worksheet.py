@@ -24,7 +24,7 @@ from derive.tex.items import ParseError
 from derive.tex.parser import Choices, parse
 from derive.tex.printer import to_tex
 from derive.verdicts.links import Link
-from derive.verdicts.readings import Context
+from derive.verdicts.readings import Context, site_in
 
 _DEEPEST_DEFINITION = 12
 
@@ -77,7 +77,7 @@ class Worksheet:
         return self._context(self.statements[0]).site
 
     def _context(self, statement: Statement) -> Context:
-        return Context(self.scope, statement, [], ahead=False)
+        return Context(self.scope, site_in(self.scope), statement, [], ahead=False)
 
     def sides(self, claim: Claim) -> list[Node]:
         """The start of `claim`, then each row."""

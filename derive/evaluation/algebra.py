@@ -243,18 +243,17 @@ def _entry(evaluate: Evaluator, node: Node) -> Value:
 
 
 def _build(evaluate: Evaluator, node: Node) -> Value:
-    body, *indices = node.args
+    return _along(evaluate, node.args[0], node.args[1:], -2)
 
-    def along(remaining: Sequence[Node], axis: int) -> Value:
-        if not remaining:
-            return evaluate.number(evaluate(body))
-        index, cells = remaining[0], []
-        for place in range(evaluate.model.length(evaluate.setting.shapes.range_of(index.name))):
-            with evaluate.binding({evaluate.slot(index): place + 1}):
-                cells.append(along(remaining[1:], -1))
-        return joined(cells, axis)
 
-    return along(indices, -2)
+def _along(evaluate: Evaluator, body: Node, indices: Sequence[Node], axis: int) -> Value:
+    if not indices:
+        return evaluate.number(evaluate(body))
+    cells = []
+    for place in range(evaluate.model.length(evaluate.setting.shapes.range_of(indices[0].name))):
+        with evaluate.binding({evaluate.slot(indices[0]): place + 1}):
+            cells.append(_along(evaluate, body, indices[1:], -1))
+    return joined(cells, axis)
 
 
 def _special(evaluate: Evaluator, node: Node) -> Value:

@@ -103,25 +103,22 @@ def _derivative(evaluate: Evaluator, node: Node) -> Value:
     if variable.op is not Op.SYMBOL:
         return _by_function(evaluate, node)
     slot = evaluate.slot(variable)
-    if body.op is Op.SYMBOL and plain(body.name) != slot[0] and not evaluate.derivatives:
+    if body.op is Op.SYMBOL and plain(body.name) != slot[0] and not evaluate.frame.derivatives:
         # The text does not say how the symbol depends on the variable; zero would be a guess.
         shape = evaluate.setting.shapes.firm(node)
         return unknown(evaluate, (evaluate.slot(body), slot), [], shape, (body.name, "'"))
     point = evaluate.number(evaluate(variable))
     rows, columns = dims(point)
     evaluate.approximate = True
-    order = evaluate.derivatives + _order(node)
+    order = evaluate.frame.derivatives + _order(node)
     offsets, weights = stencil(evaluate.arithmetic, order)
     units = evaluate.arithmetic.array(np.eye(rows * columns).reshape(-1, 1, rows, columns))
     steps = (units * offsets[:, None, None]).reshape(-1, rows, columns)
     depth = evaluate.depth
-    evaluate.derivatives += 1
-    try:
-        with evaluate.binding({slot: point + on_new_axis(steps, depth)}, len(steps)):
-            evaluate.charge(body.size)
-            values = evaluate(body)
-    finally:
-        evaluate.derivatives -= 1
+    with evaluate.binding({slot: point + on_new_axis(steps, depth)}, len(steps)) as frame:
+        frame.derivatives += 1
+        evaluate.charge(body.size)
+        values = evaluate(body)
     values = values * on_new_axis(np.tile(weights, rows * columns), depth)
     slopes = values.reshape(rows * columns, len(offsets), *values.shape[1:]).sum(axis=1)
     if rows * columns == 1:

@@ -14,6 +14,7 @@ from derive.context.densities import GAUSSIAN, LAWS, Law
 from derive.context.domains import NAMED, Family, family
 from derive.evaluation import measures
 from derive.evaluation.analysis import over_all
+from derive.evaluation.frames import Watch
 from derive.evaluation.probability import (
     as_column,
     collapse,
@@ -119,11 +120,8 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
             weights = weights * conditional(evaluate, measure, points, given)
         axes = len(sample.lawful) + len(points)
         evaluate.assumed_independence |= sample.roots + bool(points) > 1
-        saved, evaluate.sampled = (
-            evaluate.sampled,
-            evaluate.sampled | sample.lawful | set(sample.lawless),
-        )
-        stack.callback(setattr, evaluate, "sampled", saved)
+        sampled = frozenset(sample.lawful.union(sample.lawless))
+        stack.enter_context(evaluate.averaging(sampled))
         evaluate.charge(node.size)
         terms = weights * body()
     return collapse(evaluate, terms, axes)
@@ -172,14 +170,10 @@ class _Sample:
 
     def discover(self, body: Callable[[], Value]) -> dict[Slot, Node]:
         """The random variables that `body` reads."""
-        evaluate = self.evaluate
-        outer = evaluate.watched
-        evaluate.watched = (self.random, {})
-        try:
+        evaluate, watch = self.evaluate, Watch(self.random, {})
+        with evaluate.within(evaluate.frame.watching(watch)):
             body()
-            found = {s: n for s, n in evaluate.watched[1].items() if s not in self.held}
-        finally:
-            evaluate.watched = outer
+        found = {slot: node for slot, node in watch.found.items() if slot not in self.held}
         wholes = {slot[:2] for slot in found if slot[2]}
         self._found = max(self._found, len(found))
         return {

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from derive.context.setting import Setting
+from derive.evaluation.draws import Draw
 from derive.evaluation.evaluator import Evaluator, Mode, Purse
-from derive.evaluation.model import Draw, Model, Style
+from derive.evaluation.model import Model, Style
 from derive.evaluation.values import NotEvaluable, Slot, Value, dims, lifted, transposed
 from derive.expression.tree import Node
 
@@ -39,7 +39,7 @@ def satisfy(
             if np.abs(residual).max() < 1e-12 or (
                 not np.abs(step).max() > 1e-13 and np.abs(residual).max() < 1e-10
             ):
-                return replace(style, adjusted=dict(zip(draws, point.tolist(), strict=True)))
+                return style._replace(adjusted=dict(zip(draws, point.tolist(), strict=True)))
             step = np.linalg.lstsq(jacobian, -residual, rcond=1e-6)[0]
             if np.abs(step).max() < 1e-9 * np.abs(residual).max():
                 return None
@@ -64,7 +64,7 @@ def _linearise(
     count = len(draws)
     nudged = point + np.vstack([np.zeros(count), _STEP * np.eye(count)])
     adjusted = {draw: nudged[:, k].reshape(-1, 1, 1) for k, draw in enumerate(draws)}
-    model = Model(first.setting, replace(first.model.style, adjusted=adjusted))
+    model = Model(first.setting, first.model.style._replace(adjusted=adjusted))
     evaluate = Evaluator(model, mode=first.mode, purse=first.purse)
     evaluate.charge(10 * count)
     with evaluate.binding({}, count + 1):

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from itertools import product, repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from derive.context.dimensions import SCALAR, Shape
-from derive.context.domains import Family, family_of
+from derive.context.domains import family_of
 from derive.evaluation import algebra, analysis, averages, probability, series
+from derive.evaluation.frames import Frame
 from derive.evaluation.model import Model
 from derive.evaluation.values import (
     Index,
@@ -23,15 +25,18 @@ from derive.evaluation.values import (
     joined,
 )
 from derive.expression.names import plain
+from derive.expression.ops import OPS
 from derive.expression.tree import Node, Op, is_indexed
 from numeric.arithmetic import FLOAT64, Arithmetic
 
 MAX_WORK = 100_000  # operations on one value; an operation on a long array counts for several
 _ARRAY_ENTRIES_PER_OPERATION = 100
+_MOST_KEPT, _LARGEST_KEPT = 500_000, 2000  # entries, of the values that an evaluator remembers
+_PYTHON_NUMBERS = (int, float, bool)
+_WIDEST_KEPT = 200  # points, of a frame that it remembers
 
 
-@dataclass(frozen=True)
-class Mode:
+class Mode(NamedTuple):
     """How integrals, infinite sums and probabilities are taken.
 
     Unless `exact`, an integral is over a random finite measure, so only what holds for every
@@ -41,6 +46,9 @@ class Mode:
     exact: bool = False
     level: int = 0
     independent: bool = False
+
+
+FORMAL = Mode()
 
 
 class Purse:
@@ -60,7 +68,7 @@ class Evaluator:
         self,
         model: Model,
         arithmetic: Arithmetic = FLOAT64,
-        mode: Mode = Mode(),
+        mode: Mode = FORMAL,
         budget: float = MAX_WORK,
         purse: Purse | None = None,
     ) -> None:
@@ -71,19 +79,24 @@ class Evaluator:
         self.budget = budget
         self.purse = purse
         self.work = 0.0
-        self.bound: dict[Slot, Value] = {}
-        self.depth = 0  # how many axes come before rows and columns
-        self.width = 1  # how many points those axes hold
-        self.derivatives = 0
+        self.frame = self.outermost = Frame()
         self.approximate = False  # whether a rule with its own error was used
         self.assumed_independence = False
         self.drawn: dict[Slot, Value] = {}
         self.symbols: dict[Slot, Node] = {}  # the free symbols met, for a counterexample
-        self.sampled: set[Slot] = set()  # bound by an enclosing average
-        self.watched: tuple[set[Family], dict[Slot, Node]] | None = None
+        self.met_dependence = False  # whether independence would have changed anything
         self.memo: dict[object, Value] = {}
         self.is_float = arithmetic is FLOAT64
-        self.dense = model.setting.has_events  # an inequality needs many atoms to show
+        self._frames: dict[object, Frame] = {}  # both sides often bind the same values
+        self._room = _MOST_KEPT
+
+    @property
+    def depth(self) -> int:
+        return self.frame.depth
+
+    @property
+    def width(self) -> int:
+        return self.frame.width
 
     def value(self, tree: Node) -> Value:
         """The value of `tree`: NaN outside its domain. Raises NotEvaluable."""
@@ -99,11 +112,38 @@ class Evaluator:
             raise NotEvaluable("its parts do not fit together") from error
 
     def __call__(self, tree: Node) -> Value:
-        return _RULES[tree.op](self, tree)
+        """Equal parts are evaluated once, in the outermost frame that binds what they need."""
+        if not tree.args:
+            return _RULES[tree.op](self, tree)
+        frame = home = self.frame
+        marks = tree.marks
+        while home.outer and home.names is not None and home.names.isdisjoint(marks):
+            home = home.outer
+        # Two identity matrices that look alike may differ in size.
+        key = id(tree) if Op.SPECIAL in marks else tree.digest
+        known = home.known.get(key)
+        if known and (known[0] is tree or known[0] == tree):
+            return known[1]
+        self.frame = home
+        try:
+            value = _RULES[tree.op](self, tree)
+        finally:
+            self.frame = frame
+        if self.has_room(value):
+            home.known[key] = tree, value
+        return value
+
+    def has_room(self, value: Value) -> bool:
+        """Whether `value` may be remembered. If so, it is counted."""
+        size = value.size if type(value) is np.ndarray else 1
+        if size > _LARGEST_KEPT or self._room < 0:
+            return False
+        self._room -= size + 10
+        return True
 
     def charge(self, operations: float) -> None:
         per_operation = _ARRAY_ENTRIES_PER_OPERATION if self.is_float else 1
-        cost = operations * (1 + self.width / per_operation)
+        cost = operations * (1 + self.frame.width / per_operation)
         self.work += cost
         if self.purse and self.work <= self.budget:
             self.purse.pay(cost if self.is_float else 4 * cost)
@@ -112,9 +152,9 @@ class Evaluator:
 
     def number(self, value: Value) -> Value:
         """A Python number as a scalar of the arithmetic; other values as they are."""
-        if isinstance(value, int | float):
-            return np.float64(value) if self.is_float else self.arithmetic.number(value)
-        return value
+        if not self.is_float:
+            return self.arithmetic.number(value) if isinstance(value, _PYTHON_NUMBERS) else value
+        return np.float64(value) if type(value) in _PYTHON_NUMBERS else value
 
     def integer(self, tree: Node) -> int:
         value = self(tree)
@@ -144,57 +184,72 @@ class Evaluator:
         return self.model.length(shape[0]), self.model.length(shape[1])
 
     def slot(self, node: Node) -> Slot:
-        slot = self.setting.slots.get(id(node))
+        if node.op is not Op.SYMBOL:
+            raise NotEvaluable("a variable is not a plain symbol")
+        slot: Slot | None = self.setting.slots.get(node.key)
         if slot is None:
-            if node.op is not Op.SYMBOL:
-                raise NotEvaluable("a variable is not a plain symbol")
-            index = None if is_indexed(node.key) else self.index(node)
-            slot = self.setting.slots[id(node)] = (
-                (plain(node.name), index, self.shape(node) != SCALAR),
-                node,
-            )
-        name, index, is_array = slot[0]
-        return name, self.index(node) if index is None else index, is_array
+            index = () if is_indexed(node.key) else self.index(node)
+            slot = plain(node.name), index, self.shape(node) != SCALAR
+            self.setting.slots[node.key] = slot
+        return (slot[0], self.index(node), slot[2]) if node.args and not slot[1] else slot
 
-    @contextmanager
-    def binding(self, values: Mapping[Slot, Value], points: int = 0) -> Iterator[None]:
+    def binding(self, values: Mapping[Slot, Value], points: int = 0) -> Entered:
         """Bind symbols; with `points`, their values run along one new axis of that length."""
-        saved = self.bound, self.depth, self.width
-        self.bound = {**self.bound, **values}
-        if points:
-            self.depth, self.width = self.depth + 1, self.width * points
-        try:
-            self.charge(1)
-            yield
-        finally:
-            self.bound, self.depth, self.width = saved
+        self.charge(1)
+        return Entered(self, self.frame_with(values, points))
+
+    def frame_with(self, values: Mapping[Slot, Value], points: int = 0) -> Frame:
+        outer = self.frame
+        if not values and not points:
+            return outer
+        # The frame keeps its values alive, so their identities stay theirs.
+        key = outer, points, *values, *map(id, values.values())
+        frame = self._frames.get(key)
+        if frame is None:
+            frame = outer.binding(values, points)
+            if self._room > 0 and frame.width <= _WIDEST_KEPT:
+                self._room -= 100 + frame.width
+                self._frames[key] = frame
+        return frame
+
+    def averaging(self, slots: frozenset[Slot]) -> Entered:
+        """Mark bound symbols as the variables of an average."""
+        frame = self.frame.averaging(slots)
+        if self._room > 0 and frame.width <= _WIDEST_KEPT:
+            frame = self._frames.setdefault((self.frame, slots), frame)
+        return Entered(self, frame)
+
+    def within(self, frame: Frame) -> Entered:
+        return Entered(self, frame)
 
     def symbol(self, node: Node) -> Value:
         return self.lookup(self.slot(node), node)
 
     def lookup(self, slot: Slot, node: Node) -> Value:
+        frame = self.frame
         if (
-            self.watched
-            and family_of(node.key) in self.watched[0]
-            and (slot not in self.bound or slot in self.sampled)
+            frame.watch
+            and family_of(node.key) in frame.watch.families
+            and (slot not in frame.bound or slot in frame.sampled)
         ):
-            self.watched[1].setdefault(slot, node)
-        if slot in self.bound:
-            return self.bound[slot]
-        name, index, is_array = slot
-        if self.bound and (index or is_array) and name in [other[0] for other in self.bound]:
-            return self._from_bound(slot, node)
-        if slot not in self.drawn:
+            frame.watch.found.setdefault(slot, node)
+        if slot[0] in frame.bound_names:
+            if slot in frame.bound:
+                return frame.bound[slot]
+            if slot[1] or slot[2]:
+                return self._from_bound(slot, node)
+        value = self.drawn.get(slot)
+        if value is None:
             self.symbols[slot] = node
-            self.drawn[slot] = self._draw(slot, node)
-        return self.drawn[slot]
+            value = self.drawn[slot] = self._draw(slot, node)
+        return value
 
     def _from_bound(self, slot: Slot, node: Node) -> Value:
         """A symbol whose whole, or some of whose entries, may be bound."""
         name, index, is_array = slot
         for count in (1, 2):
             picks = [i for i in index[-count:] if isinstance(i, int)]
-            whole = self.bound.get((name, index[:-count], True))
+            whole = self.frame.bound.get((name, index[:-count], True))
             if (
                 whole is not None
                 and len(picks) == count
@@ -208,18 +263,17 @@ class Evaluator:
         if not is_array:
             value = self.model.scalar(node, name, index)
             return value if type(value) is int else self.number(value)
-        rows, columns = self.lengths(self.shape(node))
-        is_matrix = all(self.shape(node))
+        shape = self.shape(node)
+        (rows, columns), is_matrix = self.lengths(shape), all(shape)
         self.charge(rows * columns)
-        cells = []
-        for row in range(1, rows + 1):
-            for column in range(1, columns + 1):
-                place = (*index, row, column) if is_matrix else (*index, row * column)
-                cell = self.bound.get((name, place, False))
-                if cell is None:
-                    cell = self.model.entry(node.key, name, place, of_matrix=is_matrix)
-                cells.append(cell)
-        if all(isinstance(cell, int | float) for cell in cells):
+        places = _places(index, rows, columns, is_matrix)
+        bound = self.frame.bound if name in self.frame.bound_names else {}
+        free = [place for place in places if (name, place, False) not in bound] if bound else places
+        cells = self.model.entries(node.key, name, free, of_matrix=is_matrix) if free else []
+        if len(free) < len(places):
+            drawn = dict(zip(free, cells, strict=True))
+            cells = [bound.get((name, place, False), drawn.get(place)) for place in places]
+        if all(map(isinstance, cells, repeat(_PYTHON_NUMBERS))):
             array = self.arithmetic.array(np.array(cells, dtype=float).reshape(rows, columns))
             is_orthogonal = is_matrix and self.setting.domain(family_of(node.key)).kind in (
                 "orthogonal",
@@ -230,6 +284,29 @@ class Evaluator:
         return flat.reshape(*flat.shape[:-2], rows, columns)
 
 
+class Entered:
+    """The context in which an evaluator works in `frame`."""
+
+    __slots__ = ("_before", "_evaluator", "_frame")
+
+    def __init__(self, evaluator: Evaluator, frame: Frame) -> None:
+        self._evaluator, self._frame, self._before = evaluator, frame, evaluator.frame
+
+    def __enter__(self) -> Frame:
+        self._evaluator.frame = self._frame
+        return self._frame
+
+    def __exit__(self, *_: object) -> None:
+        self._evaluator.frame = self._before
+
+
+@lru_cache(maxsize=256)
+def _places(index: Index, rows: int, columns: int, is_matrix: bool) -> Sequence[Index]:
+    """The indices of an array's entries, row by row."""
+    cells = product(range(1, rows + 1), range(1, columns + 1))
+    return [(*index, r, c) if is_matrix else (*index, r * c) for r, c in cells]
+
+
 def _unevaluable(what: str) -> Callable[[Evaluator, Node], Value]:
     def refuse(_evaluator: Evaluator, _tree: Node) -> Value:
         raise NotEvaluable(f"{what} has no value")
@@ -238,7 +315,7 @@ def _unevaluable(what: str) -> Callable[[Evaluator, Node], Value]:
 
 
 _RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {
-    **{op: _unevaluable(f"a {op.name.lower()} in this place") for op in Op},
+    **{op: _unevaluable(f"a {op.name.lower()} in this place") for op in OPS},
     Op.ELLIPSIS: _unevaluable("an ellipsis with no clear pattern"),
     Op.ANY_CONSTANT: _unevaluable("an unnamed constant in this place"),
     Op.SYMBOL: Evaluator.symbol,

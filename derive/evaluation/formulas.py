@@ -20,7 +20,7 @@ _PRIVATE = "_"  # no name in a document begins with it
 def _private(tex: str) -> Node:
     def renamed(tree: Node) -> Node:
         name = _PRIVATE + tree.name if tree.op is Op.SYMBOL else tree.name
-        return Node(tree.op, tuple(map(renamed, tree.args)), name)
+        return Node(tree.op, tuple(map(renamed, tree.args)), name) if tree else tree
 
     return renamed(template(tex))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from derive.context.domains import Domain, family
 from derive.context.notation import INDEX_LETTERS
+from derive.evaluation.draws import draw_atoms
 from derive.evaluation.values import (
     NotEvaluable,
     Slot,
@@ -46,30 +46,11 @@ def atoms(evaluate: Evaluator, variable: Node, count: int, identity: object = "a
     lengths = evaluate.lengths(shape)
     key = ("atoms", domain, lengths, count, identity)
     if key not in evaluate.memo:
-        arrays = [_atom(evaluate, domain, lengths, (identity, k), (k, count)) for k in range(count)]
+        model = evaluate.model
+        arrays = draw_atoms(model.seed_of(()), model.style.scale, domain, lengths, count, identity)
         evaluate.memo[key] = [tidy(evaluate.arithmetic.array(array)) for array in arrays]
     found: list[Value] = evaluate.memo[key]
     return found
-
-
-def _atom(
-    evaluate: Evaluator,
-    domain: Domain,
-    lengths: tuple[int, int],
-    what: object,
-    rank: tuple[int, int],
-) -> Value:
-    model = evaluate.model
-    cells = np.empty(lengths)
-    for place in np.ndindex(lengths):
-        u = model.uniform((), what, place)
-        if lengths == (1, 1):
-            u = (rank[0] + u) / rank[1]  # spread out, so that no two coincide
-        unbounded = domain.low == -math.inf and domain.high == math.inf and not domain.is_discrete
-        cells[place] = 5 * u - 2.5 if unbounded else model.place(domain, u, 1)
-    if domain.kind == "definite" and lengths[0] == lengths[1] > 1:
-        return cells @ cells.T / 8 + np.eye(lengths[0])
-    return cells / cells.sum() if domain.kind == "simplex" and cells.size > 1 else cells
 
 
 def enumerated(evaluate: Evaluator, variable: Node) -> Sequence[Value]:
@@ -89,17 +70,26 @@ def enumerated(evaluate: Evaluator, variable: Node) -> Sequence[Value]:
         return range(_COUNTS * (1 + evaluate.mode.level) if evaluate.mode.exact else _ATOMS)
     elif (dim := evaluate.setting.shapes.ranges.get(variable.name)) and dim.root.size:
         return range(1, evaluate.model.length(dim) + 1)
-    return atoms(evaluate, variable, _DENSE_ATOMS if evaluate.dense else _ATOMS)
+    # An inequality needs many atoms to show.
+    return atoms(evaluate, variable, _DENSE_ATOMS if evaluate.setting.has_events else _ATOMS)
 
 
 def counting(evaluate: Evaluator, values: Sequence[Value]) -> Rule:
-    points = np.stack([lifted(evaluate.number(value)) for value in values])
+    points = np.array([lifted(evaluate.number(value)) for value in values])
     ones = evaluate.arithmetic.array(np.ones(len(values)))
     return on_new_axis(points, evaluate.depth), on_new_axis(ones, evaluate.depth)
 
 
 def whole_range(evaluate: Evaluator, variable: Node) -> Rule:
     """The rule for an integral over all values of a variable that needs no adapting."""
+    key = ("range", variable.key, evaluate.depth, _level(evaluate))
+    if key not in evaluate.memo:
+        evaluate.memo[key] = _whole_range(evaluate, variable)
+    rule: Rule = evaluate.memo[key]
+    return rule
+
+
+def _whole_range(evaluate: Evaluator, variable: Node) -> Rule:
     domain = domain_of(evaluate, variable)
     lengths = evaluate.lengths(evaluate.shape(variable))
     if not evaluate.mode.exact or domain.is_discrete:
@@ -176,7 +166,7 @@ def weighted_sum(evaluate: Evaluator, weights: Value, values: Value) -> Value:
             edge = np.where(beside, rough, 0).max(axis=0)
             settled = (edge <= 1e-7 * rough.sum(axis=0)) & (broken.mean(axis=0) < 0.6)
             terms = np.where(broken & settled, evaluate.number(0), terms)
-    return tidy(terms.sum(axis=0))
+    return tidy(np.add.reduce(terms))
 
 
 def standard_normal(evaluate: Evaluator, dimension: int, points: int) -> Rule:

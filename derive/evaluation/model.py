@@ -7,35 +7,22 @@ on every machine and in every arithmetic, and `x_2` agrees with the second entry
 from __future__ import annotations
 
 import math
-import zlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from derive.context.dimensions import Dim, Length
-from derive.context.domains import Domain, Family, family, family_of
+from derive.context.domains import REAL, Domain, Family, family_of
 from derive.context.setting import Setting
+from derive.evaluation.draws import Draw, draw_entry, uniform, upper_entry
 from derive.evaluation.values import Index, NotEvaluable, Value
 from derive.expression.tree import Key, Node, Op, integer_value, is_indexed
 
-Draw = tuple[str, Index]
-_MASK = 2**64 - 1
 _COUNTS = frozenset({"n", "N", "m", "T"})
 _LENGTHS = ((3, 2, 4, 5), (2, 4, 3, 5), (4, 3, 2, 5), (2, 3, 5, 4), (3, 4, 2, 5))
 MAX_LENGTH = 64
 
 
-@lru_cache(maxsize=1 << 16)
-def uniform(seed: int, what: object) -> float:
-    """A number in (0, 1) that depends on `seed` and on the text of `what` alone."""
-    mixed = (zlib.crc32(repr(what).encode()) + (seed + 1) * 0x9E3779B97F4A7C15) & _MASK
-    mixed = ((mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
-    mixed = ((mixed ^ (mixed >> 27)) * 0x94D049BB133111EB) & _MASK
-    return (((mixed ^ (mixed >> 31)) >> 34) + 0.5) / 2**30
-
-
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     """How a model is drawn.
 
     `signs` is 0 for positive reals, and 1 or -1 for random signs and their mirror image. `scale`
@@ -46,8 +33,8 @@ class Style:
     seed: int = 0
     signs: int = 0
     scale: str = "plain"
-    salts: Mapping[Family, int] = field(default_factory=dict)
-    adjusted: Mapping[Draw, Value] = field(default_factory=dict)
+    salts: Mapping[Family, int] = {}
+    adjusted: Mapping[Draw, Value] = {}
 
 
 class Model:
@@ -59,9 +46,8 @@ class Model:
         self.lengths = dict(lengths or {})
         self.drawn: dict[Draw, tuple[float, Domain]] = {}
         self._pending: set[Dim] = set()
-        self._assign_lengths()
-        free = {family(member) for member in setting.free}
-        self._indices = sorted(f for f in free if setting.domain(f).kind == "index")
+        if setting.shapes.dims:
+            self._assign_lengths()
 
     def _assign_lengths(self) -> None:
         shapes, seed = self.setting.shapes, self.style.seed
@@ -141,74 +127,54 @@ class Model:
             return 2 + int(3 * self.uniform((), name, index))
         if domain.kind == "index":
             span = self.length(self.setting.shapes.ranges.get(node.name)) if not index else 1
-            rank = self._indices.index(found) if found in self._indices else 0
+            indices = self.setting.free_indices
+            rank = indices.index(found) if found in indices else 0
             rank += sum(i for i in index if isinstance(i, int))
             return 1 + (rank + self.style.seed + self.style.salts.get(found, 0)) % max(span, 2)
-        return self.entry(node.key, name, index)
+        return self.entries(node.key, name, (index,))[0]
 
-    def entry(self, key: Key, name: str, index: Index, *, of_matrix: bool = False) -> Value:
-        found = family_of(key)
+    def entries(
+        self, key: Key, name: str, indices: Sequence[Index], *, of_matrix: bool = False
+    ) -> list[Value]:
+        """Entries of one array, whose indices differ only in their last places."""
+        found, first = family_of(key), indices[0]
         domain = self.setting.domain(found)
-        if domain.kind in ("definite", "symmetric", "diagonal") and _pair(index):
-            return self._symmetric_entry(found, domain, name, index)
+        if domain.kind in ("definite", "symmetric", "diagonal") and _pair(first):
+            return [self._symmetric_entry(found, domain, name, index) for index in indices]
         if (
             domain.kind in ("simplex", "one_hot")
-            and index
-            and isinstance(index[-1], int)
+            and first
+            and isinstance(first[-1], int)
             and (dim := self.setting.simplex_length(key))
         ):
-            return self._share(found, domain, name, index, self.length(dim))
-        draw = (name, index)
-        if draw in self.style.adjusted:
-            return self.style.adjusted[draw]
-        if draw not in self.drawn:
-            sign = self._sign(found, draw, self.style.signs or of_matrix)
-            self.drawn[draw] = self.place(domain, self.uniform(found, draw), sign), domain
-        return self.drawn[draw][0]
-
-    def _sign(self, found: Family, draw: Draw, signs: int) -> int:
-        if not signs:
-            return 1
-        # Seeds 1 and 2 share their signs but for the mirror, so each real is negative in one.
-        pattern = (self.style.seed + 1) // 2 + 1000 * self.style.salts.get(found, 0)
-        return signs if uniform(pattern, ("sign", draw)) < 0.5 else -signs
-
-    def place(self, domain: Domain, u: float, sign: int) -> float:
-        """The value in `domain` at the quantile `u`."""
-        scale = self.style.scale
-        if domain.values:
-            return domain.values[int(u * len(domain.values))]
-        if domain.is_discrete:
-            return int(max(domain.low, 0)) + int(u * 2) + (domain.low <= 0)
-        if domain.high - domain.low < math.inf:
-            share = (1 + int(u * 3)) / 4 if scale == "simple" else 0.1 + 0.8 * u
-            share *= 0.3 if scale == "small" else 1
-            return domain.low + (domain.high - domain.low) * share
-        size = _SCALES[scale](u)
-        if domain.low > -math.inf:
-            return domain.low + size
-        return domain.high - size if domain.high < math.inf else sign * size
+            return [self._share(found, domain, name, index, self.length(dim)) for index in indices]
+        seed, signs, scale, _, adjusted = self.style
+        salt, signs, values = self.seed_of(found) - seed, signs or int(of_matrix), []
+        for index in indices:
+            draw = (name, index)
+            if draw in adjusted:
+                values.append(adjusted[draw])
+                continue
+            if draw not in self.drawn:
+                self.drawn[draw] = draw_entry(seed, salt, signs, scale, domain, draw), domain
+            values.append(self.drawn[draw][0])
+        return values
 
     def _symmetric_entry(self, found: Family, domain: Domain, name: str, index: Index) -> Value:
-        *labels, row, column = index
-        mirrored = (
-            (*labels[::-1], column, row)
-            if len(labels) == 2 and len(found) == 3
-            else (*labels, column, row)
-        )
-        draw = (name, min(index, mirrored, key=repr))
+        found, draw, is_diagonal = upper_entry(found, name, index)
         if draw in self.style.adjusted:
             return self.style.adjusted[draw]
-        found = (found[0], *sorted(found[1:]))
+        if draw in self.drawn and self.drawn[draw][1] is REAL:
+            return self.drawn[draw][0]
         u = self.uniform(found, draw)
         simple = self.style.scale == "simple"
-        if index == mirrored:
+        if is_diagonal:
             value = 2.0 + int(2 * u) if simple else 1.3 + 1.5 * u
         elif domain.kind == "diagonal":
             return 0.0
         else:
             value = 0.5 * int(3 * u - 1.5) if simple else 0.7 * (u - 0.5)
-        self.drawn[draw] = value, Domain()
+        self.drawn[draw] = value, REAL
         return value
 
     def _share(self, found: Family, domain: Domain, name: str, index: Index, count: int) -> Value:
@@ -226,11 +192,3 @@ class Model:
 
 def _pair(index: Index) -> bool:
     return len(index) >= 2 and isinstance(index[-1], int) and isinstance(index[-2], int)
-
-
-_SCALES: dict[str, Callable[[float], float]] = {
-    "plain": lambda u: 0.6 + 1.8 * u,
-    "small": lambda u: 0.08 + 0.3 * u,
-    "wide": lambda u: round(0.3 * 25**u * 2**20) / 2**20,
-    "simple": lambda u: 1.0 + int(3 * u),
-}

@@ -59,6 +59,7 @@ def conditional(
 ) -> Value:
     """The density of `points` given `given`, under the law that `measure` names."""
     if not evaluate.mode.independent:
+        evaluate.met_dependence |= len(points) + len(given) > 1
         whole = _joint(evaluate, measure, [*points, *given])
         return (
             evaluate.arithmetic.divide(whole, _joint(evaluate, measure, given)) if given else whole
@@ -81,34 +82,48 @@ def _group(point: Point) -> Index:
 
 
 def _joint(evaluate: Evaluator, measure: object, points: Sequence[Point]) -> Value:
-    shares = coefficients(evaluate, (), ("mixture", measure), (_COMPONENTS, 1)) + 0.3
-    terms = shares / shares.sum()
     evaluate.charge(12 * len(points) + 6)
+    key = ("mixture", measure)
+    if key not in evaluate.memo:
+        shares = coefficients(evaluate, (), key, (_COMPONENTS, 1)) + 0.3
+        evaluate.memo[key] = shares / shares.sum()
+    terms = evaluate.memo[key]
     for point in points:
         terms = terms * _marginals(evaluate, measure, point)
-    result = terms.sum(axis=-2, keepdims=True)
+    result = np.add.reduce(terms, -2, keepdims=True)
     return result.flat[0] if result.size == 1 else result
 
 
 def _marginals(evaluate: Evaluator, measure: object, point: Point) -> Value:
     """The density of one variable in each component, as a column."""
-    what = (measure, point.variable)
-    centres = coefficients(evaluate, (), ("centre", what), (_COMPONENTS, 1)) * 3 - 1
-    widths = coefficients(evaluate, (), ("width", what), (_COMPONENTS, 1)) * 4 + 3
-
-    def bumps(value: Value) -> Value:
-        offset = projection(evaluate, "variable", value) - centres
-        return evaluate.arithmetic.apply("exp", -offset * offset / widths)
-
-    key = ("normaliser", what, point.symbol.key)
+    key = ("components", measure, point.variable, point.symbol.key)
     if key not in evaluate.memo:
-        depth, evaluate.depth = evaluate.depth, 0
-        try:
-            nodes, weights = measures.whole_range(evaluate, point.symbol)
-        finally:
-            evaluate.depth = depth
-        evaluate.memo[key] = (weights * bumps(nodes)).sum(axis=0)
-    return bumps(evaluate.number(point.value)) / evaluate.memo[key]
+        evaluate.memo[key] = _Components(evaluate, (measure, point.variable), point.symbol)
+    return evaluate.memo[key].at(evaluate, point.value)
+
+
+class _Components:
+    """One bump for each component, normalised over the values of a variable."""
+
+    def __init__(self, evaluate: Evaluator, what: object, variable: Node) -> None:
+        self._centres = coefficients(evaluate, (), ("centre", what), (_COMPONENTS, 1)) * 3 - 1
+        self._widths = coefficients(evaluate, (), ("width", what), (_COMPONENTS, 1)) * -4 - 3
+        with evaluate.within(evaluate.outermost):
+            nodes, weights = measures.whole_range(evaluate, variable)
+        self._masses = np.add.reduce(weights * self._bumps(evaluate, nodes))
+        self._known: dict[int, tuple[Value, Value]] = {}  # the value is kept, and so its identity
+
+    def at(self, evaluate: Evaluator, value: Value) -> Value:
+        if known := self._known.get(id(value)):
+            return known[1]
+        densities = self._bumps(evaluate, evaluate.number(value)) / self._masses
+        if evaluate.has_room(densities):
+            self._known[id(value)] = value, densities
+        return densities
+
+    def _bumps(self, evaluate: Evaluator, value: Value) -> Value:
+        offset = projection(evaluate, "variable", value) - self._centres
+        return evaluate.arithmetic.apply("exp", offset * offset / self._widths)
 
 
 def points_of(evaluate: Evaluator, items: Sequence[Node]) -> tuple[list[Point], list[Node]]:
@@ -249,7 +264,8 @@ def _flags(event: Node) -> Iterator[Node]:
 
 def _occurs(evaluate: Evaluator, event: Node) -> Value:
     if event.op is Op.SYMBOL:
-        happens = evaluate.arithmetic.to_float(evaluate.bound[letter(event.name), (), False]) > 0
+        flag = evaluate.frame.bound[letter(event.name), (), False]
+        happens = evaluate.arithmetic.to_float(flag) > 0
         return happens if plain(event.name) == letter(event.name) else ~happens
     if event.op is not Op.LOGIC:
         return truth(evaluate, event)

@@ -59,20 +59,20 @@ def each(evaluate: Evaluator, node: Node, action: Callable[[Node], Value]) -> li
     body, _, _, _, condition = node.args
     filtered = condition and condition.name != r"\in"
     results = []
-    saved = evaluate.bound
+    saved = evaluate.frame
     try:
         for values in _assignments(evaluate, node):
-            evaluate.charge(body.size)
-            evaluate.bound = saved | values
+            evaluate.frame = evaluate.frame_with(values)
             if not filtered or truth(evaluate, condition):
                 results.append(action(body))
+            evaluate.frame = saved
     finally:
-        evaluate.bound = saved
+        evaluate.frame = saved
     return results
 
 
 def _assignments(evaluate: Evaluator, node: Node) -> Iterator[dict[Slot, Value]]:
-    _, index, low, high, condition = node.args
+    body, index, low, high, condition = node.args
     variables = members(evaluate, index)
     if low or high:
         first = evaluate.integer(low) if low else 1
@@ -86,6 +86,7 @@ def _assignments(evaluate: Evaluator, node: Node) -> Iterator[dict[Slot, Value]]
         ranges *= len(variables)
     slots = [slot for slot, _ in variables]
     for values in itertools.product(*ranges):
+        evaluate.charge(body.size)
         yield dict(zip(slots, values, strict=True))
 
 
@@ -122,7 +123,7 @@ def _is_whole(evaluate: Evaluator, variable: Node, collection: Node) -> bool:
     """Whether a set may stand for all the values of a variable: no other range is given for it."""
     key = ("whole", variable, collection)
     if key not in evaluate.memo:
-        sums = (n for tree in evaluate.setting.trees for n in tree.walk() if n.op is Op.SUM)
+        sums = (n for tree in evaluate.setting.trees for n in tree.find(Op.SUM))
         ranges = {n.args[2:] for n in sums if n.args[1] == variable and any(n.args[2:])}
         evaluate.memo[key] = len(ranges) <= 1 and variable.name not in INDEX_LETTERS
     return bool(evaluate.memo[key])
@@ -148,7 +149,7 @@ def set_size(evaluate: Evaluator, collection: Node) -> int | None:
     ):
         return None
     for tree in evaluate.setting.trees:
-        for node in tree.walk():
+        for node in tree.find(Op.RELATION, Op.SUM):
             if (
                 node.op is Op.RELATION
                 and node.name == r"\in"

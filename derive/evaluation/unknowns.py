@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from derive.context.dimensions import Shape
 from derive.context.domains import Family, family_of
-from derive.evaluation.model import uniform
+from derive.evaluation.draws import uniforms
 from derive.evaluation.values import Value, dims, is_scalar, total
 from derive.expression.tree import Key
 
@@ -21,27 +20,18 @@ if TYPE_CHECKING:
 
 def coefficients(evaluate: Evaluator, found: Family, what: object, shape: tuple[int, int]) -> Value:
     """Random numbers in (0, 1), one for each entry of `shape`."""
-    key = (what, shape)
-    if key not in evaluate.memo:
-        draws = _draws(evaluate.model.seed_of(found), what, shape)
-        evaluate.memo[key] = (
-            evaluate.number(draws[0])
-            if shape == (1, 1)
-            else evaluate.arithmetic.array(np.array(draws).reshape(shape))
-        )
-    return evaluate.memo[key]
-
-
-@lru_cache(maxsize=1 << 12)
-def _draws(seed: int, what: object, shape: tuple[int, int]) -> list[float]:
-    return [uniform(seed, (what, *place)) for place in np.ndindex(shape)]
+    draws = uniforms(evaluate.model.seed_of(found), what, shape)
+    return evaluate.number(draws.item()) if draws.size == 1 else evaluate.arithmetic.array(draws)
 
 
 def projection(evaluate: Evaluator, what: object, value: Value) -> Value:
     """A scalar that varies with every entry of `value`."""
     if is_scalar(value):
         return value
-    return total(value * (coefficients(evaluate, (), ("entries", what), dims(value)) - 0.3))
+    key = ("entries", what), dims(value)
+    if key not in evaluate.memo:
+        evaluate.memo[key] = coefficients(evaluate, (), *key) - 0.3
+    return total(value * evaluate.memo[key])
 
 
 def unknown(
@@ -52,11 +42,10 @@ def unknown(
     scalars = [projection(evaluate, place, arg) for place, arg in enumerate(args)]
     evaluate.charge(12 + 6 * len(args))
     wave: Value = 0
-    for term in range(2):
-        phase = 6 * coefficients(evaluate, found, (identity, term), lengths)
-        for place, scalar in enumerate(scalars):
-            slope = coefficients(evaluate, found, (identity, term, place), lengths)
-            phase = phase + (0.3 + slope * (1 + term)) * scalar
+    for start, slopes in _waves(evaluate, found, identity, lengths, len(args)):
+        phase = start
+        for slope, scalar in zip(slopes, scalars, strict=True):
+            phase = phase + slope * scalar
         wave = wave + evaluate.arithmetic.apply("sin", phase)
     share = (wave + 2.25) / 4.5
     domain = evaluate.setting.domain(found)
@@ -71,6 +60,24 @@ def unknown(
     if domain.high < math.inf:
         return domain.high - share * 2
     return share * 2 if evaluate.model.style.signs == 0 and lengths == (1, 1) else share * 4 - 2
+
+
+def _waves(
+    evaluate: Evaluator, found: Family, identity: object, lengths: tuple[int, int], count: int
+) -> list[tuple[Value, list[Value]]]:
+    """For each of two sine waves, its phase at 0 and its slope in each of `count` arguments."""
+
+    def drawn(*what: int) -> Value:
+        return coefficients(evaluate, found, (identity, *what), lengths)
+
+    key = ("waves", identity, lengths, count)
+    if key not in evaluate.memo:
+        evaluate.memo[key] = [
+            (6 * drawn(term), [0.3 + drawn(term, place) * (1 + term) for place in range(count)])
+            for term in range(2)
+        ]
+    waves: list[tuple[Value, list[Value]]] = evaluate.memo[key]
+    return waves
 
 
 def invertible(evaluate: Evaluator, name: str, index: object, value: Value) -> Value:

@@ -14,6 +14,8 @@ Value = Any
 Index = tuple[int | str, ...]
 Slot = tuple[str, Index, bool]  # a symbol's plain name, its scripts, and whether it is an array
 
+_ONE = 1
+
 
 class NotEvaluable(ValueError):
     """A tree that has no value that we can compute. The message names the construct."""
@@ -41,7 +43,7 @@ def lifted(value: Value) -> Value:
     """`value` as an array, with rows and columns."""
     if type(value) is np.ndarray:
         return value
-    return np.full((1, 1), value, dtype=float if isinstance(value, float) else object)
+    return np.array(value, float if isinstance(value, float) else object, ndmin=2)
 
 
 def transposed(value: Value) -> Value:
@@ -52,7 +54,7 @@ def total(value: Value) -> Value:
     """The sum of the entries."""
     if type(value) is not np.ndarray:
         return value
-    return tidy(value.sum(axis=(-2, -1), keepdims=True))
+    return tidy(np.add.reduce(value, (-2, -1), keepdims=True))
 
 
 def entry(value: Value, indices: Sequence[int]) -> Value:
@@ -77,20 +79,24 @@ def on_new_axis(points: Value, depth: int) -> Value:
 def joined(blocks: Sequence[Value], axis: int) -> Value:
     """Blocks side by side (axis -1) or one above another (axis -2)."""
     arrays = [lifted(block) for block in blocks]
-    batch = np.broadcast_shapes(*(array.shape[:-2] for array in arrays))
     across = -3 - axis
     if len({array.shape[across] for array in arrays}) > 1:
         raise NotEvaluable("blocks do not fit together")
-    return np.concatenate([np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays], axis=axis)
+    if len(batches := {array.shape[:-2] for array in arrays}) > 1:
+        batch = np.broadcast_shapes(*batches)
+        arrays = [
+            a if a.shape[:-2] == batch else np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays
+        ]
+    return np.concatenate(arrays, axis=axis)
 
 
 def product(factors: Sequence[Value], *, dot: bool = False) -> Value:
     """The product in order, in which any run that comes to a scalar commutes."""
-    scale: Value = 1
+    scale: Value = _ONE
     stack: list[Value] = []
     for factor in factors:
-        if is_scalar(factor):
-            scale = scale * factor
+        if type(factor) is not np.ndarray or factor.shape[-2:] == (1, 1):
+            scale = factor if scale is _ONE else scale * factor
         elif stack and stack[-1].shape[-1] > 1 and factor.shape[-2] > 1:
             merged = stack.pop() @ factor
             if is_scalar(merged):
@@ -106,4 +112,4 @@ def product(factors: Sequence[Value], *, dot: bool = False) -> Value:
     result = stack[0]
     for factor in stack[1:]:
         result = result @ factor
-    return result if type(scale) is int and scale == 1 else result * scale
+    return result if scale is _ONE else result * scale

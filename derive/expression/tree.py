@@ -3,61 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from enum import IntEnum, auto
-from itertools import chain
+from functools import wraps
 from operator import is_
-from typing import Any
+from typing import Any, TypeVar
 
 from derive.expression.names import plain
+from derive.expression.ops import Op as Op
 
 Span = tuple[int, int]
-
-
-class Op(IntEnum):
-    """The kinds of node. Each comment gives the node's `name` and its arguments."""
-
-    ABSENT = auto()  # a part that was left out, such as the range of a sum
-    NUMBER = auto()  # digits
-    CONSTANT = auto()  # pi, e or inf
-    SYMBOL = auto()  # TeX; subscripts and UPPER scripts
-    LABEL = auto()  # TeX of a script that names and does not count, as in \mu_{ML}
-    UPPER = auto()  # a superscript that is no power, as in x^{(i)}
-    SLICE = auto()  # first, last, as in x_{1:n}
-    ADD = auto()  # terms
-    NEG = auto()  # operand
-    MUL = auto()  # factors, in order; named "dot" if there are two with \cdot between them
-    DIV = auto()  # numerator, denominator
-    POW = auto()  # base, exponent
-    TRANSPOSE = auto()  # operand
-    BARS = auto()  # operand: absolute value, determinant or size
-    NORM = auto()  # "1", "2", "F" or "inf"; operand
-    FUNCTION = auto()  # a built-in function; arguments
-    CALL = auto()  # the opening bracket; the symbol called, then arguments and SEPARATORs
-    SEPARATOR = auto()  # "|", ";" or "||" among arguments
-    SUM = auto()  # body, index, low, high, condition
-    PRODUCT = auto()  # body, index, low, high, condition
-    SEQUENCE = auto()  # body, index, low, high, condition: the items x_1, ..., x_n
-    INTEGRAL = auto()  # body, variable, low (or a region), high
-    DERIVATIVE = auto()  # body, variable
-    AT = auto()  # body, variable, value
-    BETWEEN = auto()  # body, variable, low, high: F(high) - F(low)
-    LIMIT = auto()  # "", "+" or "-"; body, variable, target
-    EXTREMUM = auto()  # max, min, argmax or argmin; body, variable, condition
-    MATRIX = auto()  # TUPLEs, one a row
-    TUPLE = auto()  # the brackets; items
-    ENTRY = auto()  # a vector or matrix, then indices
-    BUILD = auto()  # body, then one or two indices: the array with those entries
-    SPECIAL = auto()  # identity, ones or zeros; sizes, if they are written
-    CASES = auto()  # value, condition, value, condition...; ABSENT is "otherwise"
-    RELATION = auto()  # the sign; left, right
-    LOGIC = auto()  # and, or or not; operands
-    INDICATOR = auto()  # condition
-    MOMENT = auto()  # E, var or cov; the subscript, then arguments and SEPARATORs
-    PROBABILITY = auto()  # the symbol, such as p or q_\phi, then arguments and SEPARATORs
-    DENSITY = auto()  # a named law; the variable (ABSENT for the law itself), then parameters
-    ELLIPSIS = auto()
-    ANY_CONSTANT = auto()  # the word "const"
-    OPAQUE = auto()  # what the construct is; its operands. It has a value, but we cannot compute it
+Fact = TypeVar("Fact")
 
 
 BINDERS = frozenset(
@@ -70,7 +24,10 @@ CALLS = frozenset({Op.CALL, Op.PROBABILITY})
 class Node:
     """An immutable node. Equality and hash leave out `span`, its place in the source."""
 
-    __slots__ = ("_free", "_hash", "_key", "_marks", "_nodes", "args", "name", "op", "size", "span")
+    __slots__ = (
+        "_below", "_facts", "_free", "_marks", "args", "digest", "key", "name", "op", "size",
+        "span",
+    )  # fmt: skip
 
     def __init__(
         self, op: Op, args: tuple[Node, ...] = (), name: str = "", span: Span | None = None
@@ -79,29 +36,30 @@ class Node:
         self.args = args
         self.name = name
         self.span = span
-        size, mixed = 1, hash((op, name))
+        size, parts = 1, [op, name]
         for arg in args:
             size += arg.size
-            mixed = hash((mixed, arg._hash))
+            parts.append(arg.digest)
         self.size: int = size
-        self._hash: int = mixed
+        self.digest: int = hash(tuple(parts))
+        # What a family of symbols shares: name, labels, and None or COUNTER for indices.
+        self.key: Key = (name, *map(_key_part, args)) if op is Op.SYMBOL and args else (name,)
         self._free: frozenset[Node] | None = None
-        self._key: Key | None = None
         self._marks: frozenset[object] | None = None
-        self._nodes: list[Node] | None = None
+        self._below: list[Node] | None = None
+        self._facts: dict[object, Any] | None = None
 
     def __hash__(self) -> int:
-        return self._hash
+        return self.digest
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
             isinstance(other, Node)
-            and self._hash == other._hash
-            and (self.op, self.name, self.args) == (other.op, other.name, other.args)
+            and self.digest == other.digest
+            and self.op is other.op
+            and self.name == other.name
+            and self.args == other.args
         )
-
-    def __bool__(self) -> bool:
-        return self.op is not Op.ABSENT
 
     def __reduce__(self) -> tuple[Any, ...]:
         # String hashes differ between processes, so the stored hash must not travel.
@@ -126,14 +84,23 @@ class Node:
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first and left to right."""
-        if self._nodes is None:
-            nodes, stack = [], list(self.args[::-1])
-            while stack:
-                node = stack.pop()
-                nodes.append(node)
-                stack += node.args[::-1]
-            self._nodes = nodes
-        return chain((self,), self._nodes)
+        return iter([self, *self._descendants()])
+
+    def _descendants(self) -> list[Node]:
+        if self._below is None:
+            below = []
+            for arg in self.args:
+                below.append(arg)
+                if arg.args:
+                    below += arg._descendants()
+            self._below = below
+        return self._below
+
+    def find(self, *ops: Op) -> list[Node]:
+        """The nodes of these kinds, in the order of `walk`."""
+        if self.marks.isdisjoint(ops):
+            return []
+        return [node for node in self.walk() if node.op in ops]
 
     def has(self, *ops: Op) -> bool:
         return not self.marks.isdisjoint(ops)
@@ -142,16 +109,11 @@ class Node:
     def marks(self) -> frozenset[object]:
         """The kinds of node in this tree and the plain names of its symbols: a quick filter."""
         if self._marks is None:
-            own = (self.op, plain(self.name)) if self.op is Op.SYMBOL else (self.op,)
-            self._marks = frozenset(own).union(*[arg.marks for arg in self.args])
+            marks = {self.op, plain(self.name)} if self.op is Op.SYMBOL else {self.op}
+            for arg in self.args:
+                marks |= arg._marks or arg.marks
+            self._marks = frozenset(marks)
         return self._marks
-
-    @property
-    def key(self) -> Key:
-        """What a family of symbols shares: name, labels, and None or COUNTER for indices."""
-        if self._key is None:
-            self._key = (self.name, *map(_key_part, self.args))
-        return self._key
 
     @property
     def bound(self) -> tuple[Node, ...]:
@@ -168,17 +130,18 @@ class Node:
     def free(self) -> frozenset[Node]:
         """The free symbols, with those in their subscripts; not the names of called functions."""
         if self._free is None:
+            if self.op is Op.SYMBOL:  # kept, the set would make a cycle for the collector
+                return frozenset((self,)).union(*[arg.free for arg in self.args])
             self._free = self._find_free()
         return self._free
 
     @property
     def subscripts(self) -> frozenset[Node]:
         """The symbols that stand in the scripts of the free ones, as `i` does in `x_i`."""
-        return frozenset(s for member in self.free for script in member.args for s in script.free)
+        return _NO_SYMBOLS.union(*[script.free for member in self.free for script in member.args])
 
     def _find_free(self) -> frozenset[Node]:
-        bound = self.bound
-        if bound:
+        if bound := self.bound:
             inner, outer = [self.args[0]], list(self.args[2:])
             if self.op in RANGED or self.op is Op.EXTREMUM:
                 inner.append(outer.pop())
@@ -188,8 +151,40 @@ class Node:
                 found.update(*(part.free for part in outer))
             return frozenset(found)
         args = (*self.args[0].args, *self.args[1:]) if self.op in CALLS else self.args
-        own = frozenset((self,)) if self.op is Op.SYMBOL else frozenset[Node]()
-        return own.union(*(arg.free for arg in args)) if args else own
+        return args[0].free if len(args) == 1 else _NO_SYMBOLS.union(*[arg.free for arg in args])
+
+
+class _Absent(Node):
+    """The one node that is false."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __reduce__(self) -> Any:
+        return "ABSENT"
+
+    def at(self, span: Span | None) -> Node:
+        return self
+
+
+_NO_SYMBOLS = frozenset[Node]()
+
+
+def remembered(compute: Callable[[Node], Fact]) -> Callable[[Node], Fact]:
+    """A function of a tree alone, whose result the tree keeps. Callers must not change it."""
+
+    @wraps(compute)
+    def recall(tree: Node) -> Fact:
+        if tree._facts is None:
+            tree._facts = {}
+        fact: Fact | None = tree._facts.get(compute)
+        if fact is None:
+            fact = tree._facts[compute] = compute(tree)
+        return fact
+
+    return recall
 
 
 Key = tuple[str, *tuple[str | None, ...]]
@@ -206,7 +201,7 @@ def is_indexed(key: Key) -> bool:
     return None in key or COUNTER in key
 
 
-ABSENT = Node(Op.ABSENT)
+ABSENT: Node = _Absent(Op.ABSENT)
 INFINITY = Node(Op.CONSTANT, name="inf")
 BAR = Node(Op.SEPARATOR, name="|")
 

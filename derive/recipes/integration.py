@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.context.domains import POSITIVE, REAL
-from derive.expression.tree import ONE, Node, Op
+from derive.expression.tree import ABSENT, ONE, Op
 from derive.recipes.model import Factor, probability
 from derive.recipes.recognition import integrate_kernel
 from derive.recipes.working import Chain, Check, Working
@@ -117,4 +117,4 @@ def normalised(work: Working, factor: Factor) -> Factor:
         constant = tidy(value if name == factor.constant else 1 / value)
         work.chain(name).add(constant, "the density integrates to one")
     work.chain(asked).add(density, "divide by the normalising constant")
-    return replace(factor, density=write(density), normalised=True, constant=Node(Op.ABSENT))
+    return replace(factor, density=write(density), normalised=True, constant=ABSENT)

@@ -27,7 +27,7 @@ def may_help(node: Node, setting: Setting) -> bool:
         return False
     if any(_may_be_huge(part) or _is_misjudged(part) for part in node.walk()):
         return False
-    symbols = [part for part in node.walk() if part.op is Op.SYMBOL]
+    symbols = node.find(Op.SYMBOL)
     return not any(is_indexed(s.key) or any(setting.shapes.symbols.get(s.key, ())) for s in symbols)
 
 
@@ -43,7 +43,7 @@ def _may_be_huge(node: Node) -> bool:
     if node.op is Op.NUMBER:
         return len(node.name) > _MOST_DIGITS
     if node.args and not node.free and node.op in (Op.MUL, Op.POW):
-        digits = [len(part.name) for part in node.walk() if part.op is Op.NUMBER]
+        digits = [len(part.name) for part in node.find(Op.NUMBER)]
         return sum(digits) > _MOST_DIGITS or (node.op is Op.POW and len(digits) > 1)
     return any(_growth(part) for arg in _growth(node) for part in arg.walk())
 

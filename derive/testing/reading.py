@@ -185,7 +185,7 @@ def _reread(
     entries: list[Node] = []
     for _, _, side in sides:
         side.parse()
-        symbols = (node for node in side.tree.walk() if node.op is Op.SYMBOL and node.args)
+        symbols = (node for node in side.tree.find(Op.SYMBOL) if node.args)
         entries += [s for s in symbols if plain(s.name) in arrays and _unbold(s) not in declared]
     # Beside the weights pi_k, a bare pi is still the constant.
     variables = {s.name for s in declared if not s.args} - {entry.name for entry in entries}

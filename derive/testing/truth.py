@@ -55,7 +55,7 @@ class _DataModel(Model):
                 raise NotEvaluable(f"no domain gives {what}")
         return super().length(dim)
 
-    def uniform(self, found: Family, *what: object) -> float:
+    def seed_of(self, found: Family) -> int:
         raise NotEvaluable("part of it has no definite value")
 
     def scalar(self, node: Node, name: str, index: Index) -> Value:
@@ -140,8 +140,8 @@ class Truth:
         """The sizes that the formula names, with their values; and its free indices."""
         shapes = self._setting.shapes
         free = sorted((s for s in self.tree.free if not self._is_argument(s)), key=to_tex)
-        scripts = {s for node in self.tree.walk() if node.op is Op.SYMBOL for s in node.args}
-        scripts |= {s for node in self.tree.walk() if node.op is Op.ENTRY for s in node.args[1:]}
+        scripts = {s for node in self.tree.find(Op.SYMBOL) for s in node.args}
+        scripts |= {s for node in self.tree.find(Op.ENTRY) for s in node.args[1:]}
         limits = {s for node in self.tree.walk() if node.op in RANGED for s in node.args[3].free}
         # The n of x_n runs over the entries, and the N of x_N counts them.
         indices = [s for s in free if s in scripts and s not in limits and not s.name.isupper()]

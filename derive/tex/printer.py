@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from derive.expression.tree import RANGED, Node, Op
+from derive.expression.tree import ABSENT, RANGED, Node, Op
 from derive.tex.vocabulary import split_words
 
 _CONSTANTS = {"pi": r"\pi", "e": "e", "inf": r"\infty"}
@@ -185,7 +185,7 @@ def _limit(tree: Node) -> str:
 def _extremum(tree: Node) -> str:
     body, variable, condition = tree.args
     head = (r"\arg" if tree.name.startswith("arg") else "") + "\\" + tree.name[-3:]
-    return f"{head}{_limits(condition or variable, Node(Op.ABSENT))} {_body(body)}"
+    return f"{head}{_limits(condition or variable, ABSENT)} {_body(body)}"
 
 
 def _matrix(tree: Node) -> str:
@@ -215,7 +215,7 @@ def _logic(tree: Node) -> str:
 def _moment(tree: Node) -> str:
     subscript, *args = tree.args
     head = _MOMENTS.get(tree.name, rf"\operatorname{{{tree.name}}}")
-    return rf"{head}{_limits(subscript, Node(Op.ABSENT))}\left[{arguments(args)}\right]"
+    return rf"{head}{_limits(subscript, ABSENT)}\left[{arguments(args)}\right]"
 
 
 def _density(tree: Node) -> str:

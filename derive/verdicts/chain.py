@@ -6,7 +6,7 @@ from derive.context.conventions import usual_meaning
 from derive.context.domains import family
 from derive.context.facts import isolate
 from derive.context.reading import quantities
-from derive.context.rules import head_of, nodes_by_head
+from derive.context.rules import Site, head_of, nodes_by_head
 from derive.context.scope import Scope
 from derive.context.statements import Statement
 from derive.expression.substitution import fresh
@@ -16,7 +16,7 @@ from derive.tex.printer import to_tex
 from derive.verdicts import evidence
 from derive.verdicts.comparison import Status
 from derive.verdicts.links import Attempt, Link
-from derive.verdicts.readings import Context
+from derive.verdicts.readings import Context, site_in
 from derive.verdicts.records import Verdict
 from derive.verdicts.rulings import Ruling
 from derive.verdicts.slips import look_for_slips
@@ -25,18 +25,19 @@ _CLAIMING = words.EQUALS | words.ORDERS | {r"\propto", r"\approx"}
 
 
 def judge_chain(scope: Scope, statement: Statement) -> list[Ruling]:
-    rulings = [_judge_link(scope, statement, place) for place in range(len(statement.signs))]
+    site = site_in(scope)
+    rulings = [_judge_link(scope, site, statement, place) for place in range(len(statement.signs))]
     look_for_slips(statement, rulings)
     return rulings
 
 
-def _judge_link(scope: Scope, statement: Statement, place: int) -> Ruling:
+def _judge_link(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling:
     sign = statement.signs[place]
     sides = statement.sides[place], statement.sides[place + 1]
     left, right = (side.tree for side in sides)
     opens = place == 0 and not statement.continued
     if sign.text == r"\sim" and left.op is right.op is Op.DENSITY and left.name == right.name:
-        return _judge_laws(scope, statement, place)
+        return _judge_laws(scope, site, statement, place)
     if sign.text not in _CLAIMING:
         return Ruling(Verdict.GIVEN, "it states a law, a range or a property")
     if (
@@ -58,7 +59,7 @@ def _judge_link(scope: Scope, statement: Statement, place: int) -> Ruling:
     if sign.text == r"\approx" and (left.free or right.free):
         return Ruling(Verdict.UNCHECKED, "an approximation has no stated error")
     cited = scope.cited(f"{sign.note} {sign.remark}") or scope.cited(statement.before[-150:])
-    context = Context(scope, statement, cited, ahead=not defines or left.op is Op.PROBABILITY)
+    context = Context(scope, site, statement, cited, ahead=not defines or left.op is Op.PROBABILITY)
     link = Link(sign.text, left, right, context, sides)
     if defines and not _is_known(link):
         return _rule_on(link, link.search(known=False), place, defines=True)
@@ -67,12 +68,12 @@ def _judge_link(scope: Scope, statement: Statement, place: int) -> Ruling:
     return _rule_on(link, link.search(thorough=not defines), place, defines=defines)
 
 
-def _judge_laws(scope: Scope, statement: Statement, place: int) -> Ruling:
+def _judge_laws(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling:
     """Two laws are the same if their densities agree at any point."""
     sides = statement.sides[place], statement.sides[place + 1]
     point = fresh(symbol("z"), sides[0].tree.free | sides[1].tree.free)
     left, right = (side.tree.with_args([point, *side.tree.args[1:]]) for side in sides)
-    context = Context(scope, statement, scope.cited(statement.signs[place].note), ahead=True)
+    context = Context(scope, site, statement, scope.cited(statement.signs[place].note), ahead=True)
     link = Link("=", left, right, context, sides)
     return _rule_on(link, link.search(), place, defines=False)
 
@@ -125,7 +126,7 @@ def _restated(link: Link) -> Statement | None:
             if rule.statement and (
                 rule.stated or relation("=", rule.pattern, rule.replacement)
             ) in (equation, mirrored):
-                context.excluded.add(rule)
+                context.exclude(rule)
                 source = rule.statement
     return source if len(context.statement.signs) == 1 and link.left.op is Op.SYMBOL else None
 
@@ -142,15 +143,13 @@ def _rule_on(link: Link, best: Attempt, place: int, *, defines: bool) -> Ruling:
         return Ruling(Verdict.DOUBTFUL, reason, best, hint=outcome.assumption)
     if defines or statement.signs[place].text == r"\equiv":
         return Ruling(Verdict.GIVEN, "it defines its left side", None, link)
-    opaque = next(
-        (n for side in (link.left, link.right) for n in side.walk() if n.op is Op.OPAQUE), None
-    )
+    opaque = next((n for side in (link.left, link.right) for n in side.find(Op.OPAQUE)), None)
     if opaque is not None:
         return Ruling(Verdict.UNCHECKED, f"a part cannot be read: {opaque.name}", None, link)
     is_last = place == len(statement.signs) - 1
     if is_last and evidence.sets_to_zero(statement):
         return Ruling(Verdict.GIVEN, "it sets a derivative to zero")
-    if best.misfit is not None:
+    if best.is_misfit:
         return Ruling(
             Verdict.DOUBTFUL if not stands_alone else Verdict.UNCHECKED, outcome.reason, best, link
         )

@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,14 +49,13 @@ class Status(Enum):
     UNDECIDED = "undecided"
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """`style` and `mode` give the model in which a claim failed."""
 
     status: Status
     reason: str = ""
-    style: Style = Style()  # noqa: RUF009  (it is immutable)
-    mode: Mode = Mode()  # noqa: RUF009
+    style: Style = Style()
+    mode: Mode = Mode()
     assumption: str = ""
 
 
@@ -108,7 +108,8 @@ class Trial:
     @cached_property
     def modes(self) -> list[Mode]:
         """The cheap and general first."""
-        nodes = [node for tree in self.setting.trees for node in tree.walk() if node.args]
+        kinds = Op.MOMENT, Op.INTEGRAL, Op.SUM, Op.PROBABILITY, Op.SEQUENCE
+        nodes = [node for tree in self.setting.trees for node in tree.find(*kinds)]
         has_law = any(n.op is Op.MOMENT and n.args[0].has(Op.DENSITY) for n in nodes)
         has_law |= any(n.op is Op.MOMENT and n.args[0].op is Op.TUPLE for n in nodes)
         ranges = has_law or any(
@@ -155,7 +156,7 @@ class Trial:
         if not (outcome.mode.independent or self.assumed_independence):
             return outcome
         status = Status.HOLDS if self.setting.declarations.independent else Status.CONDITIONAL
-        return replace(outcome, status=status, assumption=r"\text{independent}")
+        return outcome._replace(status=status, assumption=r"\text{independent}")
 
     def run_in(self, mode: Mode) -> Outcome:
         wanted = _PIECEWISE_POINTS if self.setting.is_piecewise else _POINTS
@@ -168,7 +169,7 @@ class Trial:
                 continue
             result = self.holds_at(style, mode)
             if result is None and usable != style.scale and not self.constraints:
-                style = replace(style, scale=usable)  # noqa: PLW2901
+                style = style._replace(scale=usable)  # noqa: PLW2901
                 result = self.holds_at(style, mode) if self.admitted(style, mode) else None
             elif result is not None:
                 usable = style.scale
@@ -286,7 +287,7 @@ class Trial:
             return True
         if not mode.exact:
             return False if sample.gap > 1e-4 and sample.difference > 1e-9 else None
-        finer = self.sample(style, replace(mode, level=mode.level + 1))
+        finer = self.sample(style, mode._replace(level=mode.level + 1))
         if finer is None:
             return None
         if finer.gap <= RULE_TOLERANCE or (
@@ -299,7 +300,7 @@ class Trial:
     def varied(
         self, style: Style, mode: Mode, families: frozenset[Family], salt: int = 1
     ) -> Sample | None:
-        return self.sample(replace(style, salts=dict.fromkeys(families, salt)), mode)
+        return self.sample(style._replace(salts=dict.fromkeys(families, salt)), mode)
 
     def _constant_apart(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
         """Whether the ratio, or the difference, stays put as the variables of interest change."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -158,7 +157,7 @@ def _curves(trial: Trial, sample: Sample) -> Curves | None:
     points = np.linspace(
         max(centre - 2, domain.low), min(centre + 2, domain.high), _PLOT_POINTS + 2
     )[1:-1]
-    evaluate = Evaluator(Model(trial.setting, replace(first.model.style)), mode=first.mode)
+    evaluate = Evaluator(Model(trial.setting, first.model.style), mode=first.mode)
     try:
         with evaluate.binding({slot: points.reshape(-1, 1, 1)}, len(points)):
             sides = [

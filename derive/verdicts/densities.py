@@ -111,9 +111,7 @@ def misnormalised(link: Link) -> Ruling | None:
 
 def _counts(density: Node, variable: Node) -> bool:
     """Whether a factorial of the variable, and of nothing else, makes it a count with no bound."""
-    factorials = [
-        n for n in density.walk() if n.op is Op.FUNCTION and n.name in ("factorial", "binomial")
-    ]
+    factorials = [n for n in density.find(Op.FUNCTION) if n.name in ("factorial", "binomial")]
     return bool(factorials) and all(node.args == (variable,) for node in factorials)
 
 

@@ -28,7 +28,7 @@ class Attempt:
     reading: Reading
     outcome: Outcome
     trial: Trial | None = None
-    misfit: ShapeError | None = None
+    is_misfit: bool = False  # the shapes do not conform
 
     @property
     def holds(self) -> bool:
@@ -81,7 +81,7 @@ class Link:
                 reading.constraints,
             )
         except ShapeError as error:
-            return Attempt(reading, Outcome(Status.UNDECIDED, str(error)), misfit=error)
+            return Attempt(reading, Outcome(Status.UNDECIDED, str(error)), is_misfit=True)
         trial = Trial(claim, setting, reading.constraints, self.purse)
         outcome = trial.run()
         if outcome.status is Status.FAILS and self.sign == r"\propto" and claim.form is Form.OFFSET:

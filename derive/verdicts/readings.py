@@ -12,7 +12,7 @@ from functools import cached_property
 
 from derive.context.calculus import factorisations
 from derive.context.conventions import usual_meaning
-from derive.context.customs import Summed, customary_values, summed
+from derive.context.customs import Summed, customary_values, has_custom, summed
 from derive.context.domains import family
 from derive.context.kinds import Kind
 from derive.context.matching import valued, variable_name
@@ -38,19 +38,48 @@ _MOST_RULES = 8
 _LAYERS = 5
 
 
+def site_in(scope: Scope) -> Site:
+    """Where rules are applied, for as long as `scope` stays as it is."""
+
+    def is_array(key: Key) -> bool:
+        kind = scope.declarations.kinds.get(key) or scope.declarations.used_kinds.get(key)
+        return is_bold(key[0]) or kind not in (None, Kind.SCALAR)
+
+    def reparametrised(first: Node, second: Node) -> set[str]:
+        """The letters of the conditions of two densities, if one set is defined from the other."""
+        ours, theirs = (
+            {n: v for n, v in valued(p)[2] if v.op is Op.SYMBOL} for p in (first, second)
+        )
+        only_ours = ours.keys() - theirs.keys()
+        for name in theirs.keys() - ours.keys():
+            for rule in scope.rules_for(family(theirs[name])):
+                if not only_ours.isdisjoint(map(variable_name, rule.replacement.free)):
+                    return set(ours) | set(theirs)
+        return set()
+
+    return Site(scope.subjects, is_array, reparametrised)
+
+
 class Context:
     """The rules and equations that the steps of one statement may rely on."""
 
     def __init__(
-        self, scope: Scope, statement: Statement, cited: Sequence[Statement], *, ahead: bool
+        self,
+        scope: Scope,
+        site: Site,
+        statement: Statement,
+        cited: Sequence[Statement],
+        *,
+        ahead: bool,
     ) -> None:
         self.scope = scope
         self.statement = statement
         self.cited = [other for other in cited if other is not statement]
         later = [s for s in scope.ahead if ahead and s.number > statement.number and s.signs]
         self.later = [s for s in later if s.chain.role != "consequence"]
-        self.site = Site(scope.subjects, self._is_array, self._reparametrised)
-        self.excluded: set[Rule] = set()
+        self.site = site
+        self._excluded: set[Rule] = set()
+        self._found: dict[Head, list[Rule]] = {}
         self._near: dict[Head, list[Rule]] = {}
         for rule in scope.rules_from(statement) if ahead and len(statement.signs) > 1 else ():
             if (
@@ -67,30 +96,21 @@ class Context:
                     for head in rule.heads:
                         self._near.setdefault(head, []).append(rule)
 
-    def _is_array(self, key: Key) -> bool:
-        declared = self.scope.declarations
-        kind = declared.kinds.get(key) or declared.used_kinds.get(key)
-        return is_bold(key[0]) or kind not in (None, Kind.SCALAR)
-
-    def _reparametrised(self, first: Node, second: Node) -> set[str]:
-        """The letters of the conditions of two densities, if one set is defined from the other."""
-        ours, theirs = (
-            {n: v for n, v in valued(p)[2] if v.op is Op.SYMBOL} for p in (first, second)
-        )
-        for name in theirs.keys() - ours.keys():
-            for rule in self.scope.rules_for(family(theirs[name])):
-                if {variable_name(s) for s in rule.replacement.free} & (
-                    ours.keys() - theirs.keys()
-                ):
-                    return set(ours) | set(theirs)
-        return set()
+    def exclude(self, rule: Rule) -> None:
+        self._excluded.add(rule)
+        self._found = {}
 
     def rules_for(self, head: Head) -> list[Rule]:
+        if head not in self._found:
+            self._found[head] = self._find_rules(head)
+        return self._found[head]
+
+    def _find_rules(self, head: Head) -> list[Rule]:
         earlier = [rule for rule in self.scope.rules_for(head) if self._is_in_reach(rule)]
         found = dict.fromkeys(
             (*self._near.get(head, ()), *sorted(earlier, key=lambda r: r.use > Use.LAW))
         )
-        kept = (rule for rule in found if rule not in self.excluded)
+        kept = (rule for rule in found if rule not in self._excluded)
         return [form for rule in kept for form in (rule.literal, rule) if form is not None]
 
     def _is_in_reach(self, rule: Rule) -> bool:
@@ -103,17 +123,15 @@ class Context:
 
     def _conventions(self, head: Head, reading: Reading) -> Iterator[Rule]:
         """What custom, or the rules of probability, would put for the nodes that have `head`."""
-        trees = (reading.left, reading.right, *self.statement.trees)
-        for node in reading.named.get(head, ())[:2]:
+        for node in reading.named.get(head, ()):
             if node.op is Op.CALL:
-                calls = (
-                    n for nodes in reading.named.values() for n in nodes if n.op is Op.PROBABILITY
-                )
+                calls = (*reading.left.find(Op.PROBABILITY), *reading.right.find(Op.PROBABILITY))
                 variable = next((n.args[1] for n in calls if n.args[1].op is Op.SYMBOL), ABSENT)
                 if meaning := usual_meaning(node, variable):
                     yield Convention(node, meaning, Use.CONVENTION, variable=variable)
                     return
-            elif node.op is Op.SYMBOL:
+            elif node.op is Op.SYMBOL and has_custom(node.name):
+                trees = (reading.left, reading.right, *self.statement.trees)
                 indices = frozenset(script for script in node.args if script.op is Op.SYMBOL)
                 for value in customary_values(node, trees, reading.members or self._members):
                     yield Rule(node, value, Use.CONVENTION, variables=indices)

@@ -14,7 +14,7 @@ from derive.context.domains import family
 from derive.context.reading import Reading
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model
-from derive.evaluation.values import NotEvaluable, Value
+from derive.evaluation.values import NotEvaluable
 from derive.expression.tree import ZERO, Node, Op, add, divide, multiply, negate, number, power
 from derive.verdicts.claims import Form, make_claim
 from derive.verdicts.comparison import Status, Trial, compare
@@ -132,17 +132,6 @@ class _Search:
             return False
 
 
-class _Remembering(Evaluator):
-    """An edit leaves most of a tree as it was, so the values of its other parts are kept."""
-
-    def __call__(self, tree: Node) -> Value:
-        if self.bound or self.watched or tree.size < 3:
-            return super().__call__(tree)
-        if id(tree) not in self.memo:
-            self.memo[id(tree)] = super().__call__(tree), tree
-        return self.memo[id(tree)][0]
-
-
 class _Screen:
     """One model in which a claim fails: a quick first test for each edit."""
 
@@ -160,7 +149,7 @@ class _Screen:
                 if trial.holds_at(style, mode) is False:
                     return cls(
                         trial,
-                        _Remembering(Model(trial.setting, style), mode=mode, purse=trial.purse),
+                        Evaluator(Model(trial.setting, style), mode=mode, purse=trial.purse),
                     )
         except NotEvaluable:
             pass

@@ -257,7 +257,7 @@ def _arithmetic(statement: Statement, rulings: list[Ruling], place: int) -> None
         return
     sample = base.trial.sample(base.outcome.style, base.outcome.mode)
     is_rounded = any(
-        "." in n.name for side in (link.left, link.right) for n in side.walk() if n.op is Op.NUMBER
+        "." in n.name for side in (link.left, link.right) for n in side.find(Op.NUMBER)
     )
     has_log = any(n.name == "log" for side in (link.left, link.right) for n in side.walk())
     if (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.context.statements import Side
-from derive.expression.tree import Node, Op, Span
+from derive.expression.tree import ABSENT, Node, Op, Span
 from derive.tex.items import ParseError, read_items
 from derive.tex.printer import to_tex
 from derive.tex.tokens import tokenize
@@ -61,7 +61,7 @@ def _read(text: str, like: Side) -> Node:
     try:
         side = Side(read_items(tokenize(text)), like.span)
     except ParseError:
-        return Node(Op.ABSENT)
+        return ABSENT
     side.parse()
     side.resolve(*like.notations)
     return side.tree

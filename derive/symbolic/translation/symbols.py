@@ -202,9 +202,7 @@ class Symbols:
         if self.setting.domain(family_of(index.key)).kind != "index":
             return None
         names = [index.name]
-        symbols = [
-            n for tree in self.setting.trees for n in tree.walk() if n.op is Op.SYMBOL and n.args
-        ]
+        symbols = [n for tree in self.setting.trees for n in tree.find(Op.SYMBOL) if n.args]
         for node in symbols:
             for place in (k for k, script in enumerate(scripts_of(node)) if script == index):
                 names += [

@@ -1,0 +1,96 @@
+"""Random values as pure functions of a seed and a name. Steps share names, so they are cached."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from derive.context.domains import Domain, Family
+from derive.evaluation.values import Index, Value
+
+Draw = tuple[str, Index]  # a symbol's plain name, and the indices of one entry
+_MASK = 2**64 - 1
+_SCALES: dict[str, Callable[[float], float]] = {
+    "plain": lambda u: 0.6 + 1.8 * u,
+    "small": lambda u: 0.08 + 0.3 * u,
+    "wide": lambda u: round(0.3 * 25**u * 2**20) / 2**20,
+    "simple": lambda u: 1.0 + int(3 * u),
+}
+
+
+@lru_cache(maxsize=1 << 16)
+def uniform(seed: int, what: object) -> float:
+    """A number in (0, 1) that depends on `seed` and on the text of `what` alone."""
+    mixed = (zlib.crc32(repr(what).encode()) + (seed + 1) * 0x9E3779B97F4A7C15) & _MASK
+    mixed = ((mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+    mixed = ((mixed ^ (mixed >> 27)) * 0x94D049BB133111EB) & _MASK
+    return (((mixed ^ (mixed >> 31)) >> 34) + 0.5) / 2**30
+
+
+@lru_cache(maxsize=1 << 12)
+def uniforms(seed: int, what: object, shape: tuple[int, int]) -> Value:
+    draws = [uniform(seed, (what, *place)) for place in np.ndindex(shape)]
+    return _shared(np.array(draws).reshape(shape))
+
+
+def quantile(domain: Domain, u: float, sign: int, scale: str) -> float:
+    """The value in `domain` at `u`, which is in (0, 1)."""
+    if domain.values:
+        return domain.values[int(u * len(domain.values))]
+    if domain.is_discrete:
+        return int(max(domain.low, 0)) + int(u * 2) + (domain.low <= 0)
+    if domain.high - domain.low < math.inf:
+        share = (1 + int(u * 3)) / 4 if scale == "simple" else 0.1 + 0.8 * u
+        share *= 0.3 if scale == "small" else 1
+        return domain.low + (domain.high - domain.low) * share
+    size = _SCALES[scale](u)
+    if domain.low > -math.inf:
+        return domain.low + size
+    return domain.high - size if domain.high < math.inf else sign * size
+
+
+@lru_cache(maxsize=1 << 16)
+def draw_entry(seed: int, salt: int, signs: int, scale: str, domain: Domain, draw: Draw) -> float:
+    # Seeds 1 and 2 share their signs but for the mirror, so each real is negative in one.
+    is_mirrored = signs and uniform((seed + 1) // 2 + salt, ("sign", draw)) >= 0.5
+    sign = -signs if is_mirrored else signs or 1
+    return quantile(domain, uniform(seed + salt, (draw,)), sign, scale)
+
+
+@lru_cache(maxsize=1 << 12)
+def upper_entry(found: Family, name: str, index: Index) -> tuple[Family, Draw, bool]:
+    """The family and draw that an entry shares with its mirror image, and whether they are one."""
+    *labels, row, column = index
+    is_block = len(labels) == 2 and len(found) == 3
+    mirrored = (*(labels[::-1] if is_block else labels), column, row)
+    return (found[0], *sorted(found[1:])), (name, min(index, mirrored, key=repr)), index == mirrored
+
+
+@lru_cache(maxsize=1 << 10)
+def draw_atoms(
+    seed: int, scale: str, domain: Domain, lengths: tuple[int, int], count: int, identity: object
+) -> list[Value]:
+    """`count` arrays in `domain`: the support of a random finite measure."""
+    unbounded = domain.low == -math.inf and domain.high == math.inf and not domain.is_discrete
+
+    def atom(rank: int) -> Value:
+        cells = np.empty(lengths)
+        for place in np.ndindex(lengths):
+            u = uniform(seed, ((identity, rank), place))
+            if lengths == (1, 1):
+                u = (rank + u) / count  # spread out, so that no two coincide
+            cells[place] = 5 * u - 2.5 if unbounded else quantile(domain, u, 1, scale)
+        if domain.kind == "definite" and lengths[0] == lengths[1] > 1:
+            return cells @ cells.T / 8 + np.eye(lengths[0])
+        return cells / cells.sum() if domain.kind == "simplex" and cells.size > 1 else cells
+
+    return [_shared(atom(rank)) for rank in range(count)]
+
+
+def _shared(array: Value) -> Value:
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,60 @@
+"""What is bound at one place in a tree, and the values that were found under those bindings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from derive.context.domains import Family
+from derive.evaluation.values import Slot, Value
+from derive.expression.tree import Node
+
+
+class Watch(NamedTuple):
+    """Notes each member of `families` that is read, unless a sum or an integral has bound it."""
+
+    families: set[Family]
+    found: dict[Slot, Node]
+
+
+class Frame:
+    """The bindings of `outer`, and more. A tree with none of `names` has one value in both.
+
+    `names` is None if the frame may change the value of any tree.
+    """
+
+    __slots__ = (
+        "bound", "bound_names", "depth", "derivatives", "known", "names", "outer",
+        "sampled", "watch", "width",
+    )  # fmt: skip
+
+    def __init__(self, outer: Frame | None = None, names: Iterable[str] | None = None) -> None:
+        self.outer = outer
+        self.names = None if names is None else frozenset(names)
+        self.bound: Mapping[Slot, Value] = outer.bound if outer else {}
+        self.bound_names: frozenset[str] = outer.bound_names if outer else frozenset()
+        self.depth: int = outer.depth if outer else 0  # how many axes come before rows and columns
+        self.width: int = outer.width if outer else 1  # how many points those axes hold
+        self.derivatives: int = outer.derivatives if outer else 0
+        self.sampled: frozenset[Slot] = outer.sampled if outer else frozenset()  # by an average
+        self.watch: Watch | None = outer.watch if outer else None
+        self.known: dict[int, tuple[Node, Value]] = {}
+
+    def binding(self, values: Mapping[Slot, Value], points: int) -> Frame:
+        # An axis along which no symbol is bound belongs to the draws of the model.
+        frame = Frame(self, [slot[0] for slot in values] or None)
+        frame.bound = {**self.bound, **values}
+        frame.bound_names = self.bound_names.union(frame.names or ())
+        if points:
+            frame.depth, frame.width = self.depth + 1, self.width * points
+        return frame
+
+    def watching(self, watch: Watch) -> Frame:
+        frame = Frame(self, [found[0] for found in watch.families])
+        frame.watch = watch
+        return frame
+
+    def averaging(self, slots: frozenset[Slot]) -> Frame:
+        frame = Frame(self, [slot[0] for slot in slots])
+        frame.sampled = self.sampled | slots
+        return frame

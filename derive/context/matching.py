@@ -12,9 +12,9 @@ Valued = tuple[str, Node]  # the letter of a random variable, and its value
 
 def match(pattern: Node, node: Node, variables: frozenset[Node], bindings: Bindings) -> bool:
     """Whether `node` is `pattern` with trees for its `variables`, which are put in `bindings`."""
-    if pattern in variables and node.op is Op.LABEL:
-        return node.name == pattern.name
-    if pattern in variables:
+    if pattern.op is Op.SYMBOL and pattern in variables:
+        if node.op in (Op.LABEL, Op.UPPER):  # an iterate is no entry
+            return node.name == pattern.name
         return bindings.setdefault(pattern, node) == node
     if pattern.op is not node.op or len(pattern.args) != len(node.args):
         return False

@@ -72,6 +72,17 @@ class Reading:
             for node in _exposed(side)
         )
 
+    def lone_calls(self) -> list[Node]:
+        """The unknown functions that are called just once, so that nothing can cancel them."""
+        sides = self.left, self.right
+        calls = [node for side in sides for node in side.find(Op.CALL)]
+        if not calls or any(side.has(Op.ANY_CONSTANT, Op.EXTREMUM) for side in sides):
+            return []
+        if any(ZERO in node.args for side in sides for node in side.find(Op.MUL)):
+            return []
+        names = [plain(call.args[0].name).removesuffix("^{-1}") for call in calls]
+        return [call for call, name in zip(calls, names, strict=True) if names.count(name) == 1]
+
     def rewritten(self, rule: Rule, site: Site) -> Reading | None:
         left, right = rule.apply(self.left, site), rule.apply(self.right, site)
         if (left is self.left and right is self.right) or left.size + right.size > _LARGEST_TREE:

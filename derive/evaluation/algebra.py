@@ -283,7 +283,10 @@ def truth(evaluate: Evaluator, node: Node) -> Value:
         return inside if node.name == r"\in" else np.logical_not(inside)
     if node.name not in _TESTS:
         raise NotEvaluable(f"a condition with {node.name} is not evaluated")
-    gap = evaluate.arithmetic.to_float(evaluate(left) - evaluate(right))
+    difference = evaluate(left) - evaluate(right)
+    gap = evaluate.arithmetic.to_float(difference)
+    if node.name in ("=", r"\ne") and type(difference) is not int and not evaluate.ties.get(node):
+        evaluate.ties[node] = bool((gap == np.round(gap)).any())
     holds = _TESTS[node.name](gap)
     return holds.all(axis=(-2, -1), keepdims=True) if np.ndim(holds) else holds
 

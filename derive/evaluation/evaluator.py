@@ -84,6 +84,7 @@ class Evaluator:
         self.assumed_independence = False
         self.drawn: dict[Slot, Value] = {}
         self.symbols: dict[Slot, Node] = {}  # the free symbols met, for a counterexample
+        self.ties: dict[Node, bool] = {}  # whether each test of equality had a chance to succeed
         self.met_dependence = False  # whether independence would have changed anything
         self.memo: dict[object, Value] = {}
         self.is_float = arithmetic is FLOAT64

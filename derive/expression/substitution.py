@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from derive.expression.names import decorate, is_bold, plain
-from derive.expression.tree import CALLS, RANGED, ZERO, Node, Op
+from derive.expression.tree import CALLS, RANGED, ZERO, Node, Op, remembered
 
 
 def substitute(tree: Node, values: Mapping[Node, Node]) -> Node:
@@ -85,9 +85,20 @@ def replace(tree: Node, old: Node, new: Node) -> Node:
     """`tree` with `new` wherever the very node `old` stands."""
     if tree is old:
         return new
-    return tree.map(lambda arg: replace(arg, old, new)) if tree.size > old.size else tree
+    if tree.size <= old.size or id(old) not in _identities(tree):
+        return tree
+    return tree.with_args([replace(arg, old, new) for arg in tree.args])
+
+
+@remembered
+def _identities(tree: Node) -> set[int]:
+    return set(map(id, tree.walk()))
 
 
 def replace_equal(tree: Node, old: Node, new: Node) -> Node:
     """`tree` with `new` for every part that equals `old`, bound or not."""
-    return new if tree == old else tree.map(lambda arg: replace_equal(arg, old, new))
+    if tree.size <= old.size:
+        return new if tree == old else tree
+    if not old.marks <= tree.marks:
+        return tree
+    return tree.with_args([replace_equal(arg, old, new) for arg in tree.args])

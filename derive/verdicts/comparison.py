@@ -103,7 +103,10 @@ class Trial:
         self.setting = setting
         self.constraints = constraints
         self.assumed_independence = False
+        self.met_dependence = any(tree.has(Op.MOMENT, Op.PROBABILITY) for tree in constraints)
         self.vanished = True
+        self._ties: dict[Node, bool] = {}
+        self.outcomes: dict[Mode, Outcome] = {}
 
     @cached_property
     def modes(self) -> list[Mode]:
@@ -139,8 +142,10 @@ class Trial:
     def run(self) -> Outcome:
         outcomes = []
         for mode in self.modes:
+            if mode.independent and self._would_repeat(mode):
+                continue
             try:
-                outcome = self.run_in(mode)
+                outcome = self.outcomes[mode] = self.run_in(mode)
             except NotEvaluable as error:
                 outcome = Outcome(Status.UNDECIDED, str(error), mode=mode)
             if outcome.status is Status.HOLDS:
@@ -151,6 +156,19 @@ class Trial:
                 return outcome
         # A failure under a finite measure shows little, so exact integrals have the last word.
         return next((o for o in outcomes if o.mode.exact and not o.mode.independent), outcomes[0])
+
+    def _would_repeat(self, mode: Mode) -> bool:
+        """Whether the run without independence never came to a place where it matters."""
+        return not self.met_dependence and mode._replace(independent=False) in self.outcomes
+
+    def failing_style(self, mode: Mode) -> Style | None:
+        """A model in which the claim fails under `mode`. Raises NotEvaluable."""
+        if mode.independent and self._would_repeat(mode):
+            return None
+        if outcome := self.outcomes.get(mode):
+            return outcome.style if outcome.status in (Status.FAILS, Status.CONDITIONAL) else None
+        styles = itertools.islice(self.styles(mode), 8)
+        return next((style for style in styles if self.holds_at(style, mode) is False), None)
 
     def _with_independence(self, outcome: Outcome) -> Outcome:
         if not (outcome.mode.independent or self.assumed_independence):
@@ -196,6 +214,10 @@ class Trial:
             return Outcome(Status.CONDITIONAL, "", negative_failure, mode, assumption)
         if self.vanished and self._may_vanish_by_accident():
             return Outcome(Status.UNDECIDED, BOTH_VANISH, mode=mode)
+        if not all(self._ties.values()):
+            return Outcome(
+                Status.UNDECIDED, "a case that it tests for arose in no model", mode=mode
+            )
         return Outcome(Status.HOLDS, mode=mode)
 
     @cached_property
@@ -246,11 +268,13 @@ class Trial:
         """None where a side has no value."""
         evaluate = Evaluator(Model(self.setting, style), arithmetic, mode, purse=self.purse)
         self.purse.pay(20)
-        left = evaluate.value(self.claim.left)
-        if not np.isfinite(arithmetic.to_float(left)).all():
-            return None
-        sample = compare(evaluate, left, evaluate.value(self.claim.right))
-        self.assumed_independence |= evaluate.assumed_independence
+        left, sample = evaluate.value(self.claim.left), None
+        if _is_finite(arithmetic, left):
+            sample = compare(evaluate, left, evaluate.value(self.claim.right))
+            self.assumed_independence |= evaluate.assumed_independence
+        self.met_dependence |= evaluate.met_dependence
+        for test, has_tied in evaluate.ties.items():
+            self._ties[test] = has_tied or self._ties.get(test, False)
         return sample
 
     def holds_at(self, style: Style, mode: Mode) -> bool | None:
@@ -366,7 +390,7 @@ class Trial:
         if len(set(lefts)) < 2:
             return None if len(set(rights)) < 2 else False
         left_signs, right_signs = (
-            np.sign(np.round((v[:, None] - v) / np.abs(v).max(), 9)) for v in (lefts, rights)
+            np.sign(np.round((v[:, None] - v) / (np.abs(v).max() or 1), 9)) for v in (lefts, rights)
         )
         return bool((left_signs == right_signs).all())
 
@@ -385,11 +409,17 @@ def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
             raise NotEvaluable("the sides have different shapes")
         right = right.T
     ours, theirs = arithmetic.to_float(left), arithmetic.to_float(right)
-    if not (np.isfinite(ours).all() and np.isfinite(theirs).all()):
+    if not evaluate.is_float and not (np.isfinite(ours).all() and np.isfinite(theirs).all()):
         return None
     with arithmetic.active():
         difference = float(np.abs(arithmetic.to_float(left - right)).max())
-    return Sample(ours, theirs, difference, evaluate)
+    return Sample(ours, theirs, difference, evaluate) if math.isfinite(difference) else None
+
+
+def _is_finite(arithmetic: Arithmetic, value: Value) -> bool:
+    if type(value) is np.float64:
+        return math.isfinite(value)
+    return bool(np.isfinite(arithmetic.to_float(value)).all())
 
 
 def _parts(tree: Node, op: Op) -> list[Node]:

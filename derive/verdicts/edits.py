@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from derive.context.ellipses import shift
 from derive.context.notation import INDEX_LETTERS
@@ -30,8 +30,7 @@ from derive.expression.tree import (
 )
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """`new` in place of the very node `old`.
 
     An edit is `telling` if no substitution or constraint would have the same effect; dropping a
@@ -43,10 +42,11 @@ class Edit:
     what: str
     rank: int
     telling: bool = True
-    whole: Node | None = None  # the tree that results, if the edit is made in several places
+    is_repeated: bool = False  # made wherever a part equal to `old` stands
 
     def applied_to(self, tree: Node) -> Node:
-        return self.whole or substitution.replace(tree, self.old, self.new)
+        change = substitution.replace_equal if self.is_repeated else substitution.replace
+        return change(tree, self.old, self.new)
 
 
 SYMBOL, INDEX = "a symbol", "an index"
@@ -269,5 +269,4 @@ def _everywhere(tree: Node, edits: Sequence[Edit]) -> Iterator[Edit]:
 
     for edit in {(e.old, e.new): e for e in reversed(edits) if counts[e.old] > 1}.values():
         if edit.what in (SYMBOL, INDEX, "a missing index", "an exponent"):
-            whole = substitution.replace_equal(tree, edit.old, edit.new)
-            yield replace(edit, rank=edit.rank + 1, whole=whole)
+            yield edit._replace(rank=edit.rank + 1, is_repeated=True)

@@ -7,9 +7,11 @@ that we cannot see. An accusation needs a sign that no such thing explains it.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from derive.context.domains import family
 from derive.context.facts import is_name, isolate
+from derive.context.reading import Reading
 from derive.context.rules import Rule, Use
 from derive.context.statements import Statement
 from derive.expression.names import letter, plain
@@ -43,8 +45,12 @@ _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|。|\n\n")
 
 def is_supposed(statement: Statement) -> bool:
     """Whether the words before a statement assume, define or pose it rather than assert it."""
-    sentence = _SENTENCE_END.split(statement.before.rstrip())[-1]
-    return statement.chain.role in ("condition", "where") or bool(_SUPPOSES.search(sentence))
+    return statement.chain.role in ("condition", "where") or _supposes(statement.before)
+
+
+@lru_cache(maxsize=16)
+def _supposes(words: str) -> bool:
+    return bool(_SUPPOSES.search(_SENTENCE_END.split(words.rstrip())[-1]))
 
 
 def sets_to_zero(statement: Statement) -> bool:
@@ -100,6 +106,8 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
         return False
     if edit.new.op is Op.POW and (link.left.has(Op.INDICATOR) or link.right.has(Op.INDICATOR)):
         return False  # what is tested for equality is often 0, 1 or -1, and powers fix those
+    if _follows_a_case(link):
+        return False
     if any(_is_guess(rule, statement) for rule in reading.rules):
         return False
     if place > 0 or statement.continued:
@@ -121,6 +129,19 @@ def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
     if is_supposed(statement) and len(statement.signs) == 1:
         return False
     return looks_like_identity(link.left, link.right) or len(statement.signs) > 1
+
+
+def _follows_a_case(link: Link) -> bool:
+    """Whether an absolute value may be settled by an inequality that the text has just stated."""
+    if not (link.left.has(Op.BARS) or link.right.has(Op.BARS)):
+        return False
+    inside = {s for side in (link.left, link.right) for n in side.find(Op.BARS) for s in n.free}
+    return any(
+        earlier.signs[0].text in ORDERS
+        and not earlier.formula.display
+        and any(tree.op is not Op.SYMBOL and tree.free & inside for tree in earlier.trees)
+        for earlier in link.context.scope.equations[-2:]
+    )
 
 
 def _is_guess(rule: Rule, statement: Statement) -> bool:
@@ -146,6 +167,8 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
         or any(s.has(*_UNSURE) for s in (own, other))
     ):
         return False
+    if _idle_derivatives(fix.tree) > _idle_derivatives(own):
+        return False  # it only makes a term vanish
     bound = {variable for side in (own, other) for node in side.walk() for variable in node.bound}
     if (old.free - new.free) & (own.free - other.free) & bound:
         return True  # a variable of a sum or an integral has leaked out of it
@@ -164,7 +187,18 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
     if fix.edit.what == INDEX or own.size < 10 or own.has(Op.MOMENT, Op.INDICATOR, Op.OPAQUE):
         return False
     # A substitution would have taken the right symbol away everywhere on that side.
-    return any(node == new for node in own.walk()) and fix.edit.whole is None
+    return any(node == new for node in own.walk()) and not fix.edit.is_repeated
+
+
+def _idle_derivatives(tree: Node) -> int:
+    return sum(node.args[1] not in node.args[0].free for node in tree.find(Op.DERIVATIVE))
+
+
+def may_be_summed(row: Node, others: Reading) -> bool:
+    """Whether `row` repeats an index that `others` lack, which may mean a sum over it."""
+    loose = (row.subscripts & row.free) - others.left.free - others.right.free
+    scripts = [script for member in row.find(Op.SYMBOL) for script in member.args]
+    return any(scripts.count(index) > 1 for index in loose)
 
 
 def is_closed(link: Link) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from derive.context.dimensions import ShapeError
-from derive.context.domains import family
+from derive.context.domains import REAL, family
 from derive.context.reading import Reading
 from derive.context.rules import Use
 from derive.context.setting import Setting
@@ -120,9 +120,13 @@ class Link:
         return self.best
 
     def _is_futile(self, reading: Reading) -> bool:
-        return self.claims_identity(reading) and (
-            reading.imbalance > _MOST_IMBALANCE or reading.is_hopeless
-        )
+        if not self.claims_identity(reading):
+            return False
+        if reading.imbalance > _MOST_IMBALANCE or reading.is_hopeless:
+            return True
+        # A function with few values can drop out by itself, as a sign does when it is squared.
+        domains = self.context.scope.declarations.domains
+        return any(not domains.get(family(call), REAL).values for call in reading.lone_calls())
 
     def claims_identity(self, reading: Reading) -> bool:
         """Whether the sides must agree at all values, so that a symbol on one side is a fault."""
@@ -176,9 +180,12 @@ class Link:
 
     def replay(self, reading: Reading, left: Node, right: Node) -> Reading:
         """The rules and constraints of `reading`, applied to other sides."""
+        site = self.context.site
         for rule in reading.rules:
-            left, right = (rule.apply(side, self.context.site) for side in (left, right))
-        return replace(reading, left=left, right=right)
+            left, right = rule.apply(left, site), rule.apply(right, site)
+        return Reading(
+            left, right, reading.rules, reading.constraints, reading.flip, reading.follows
+        )
 
 
 def _merges_symbols(reading: Reading) -> bool:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
@@ -26,24 +28,38 @@ _WORK = 100_000  # for all the edits of one link
 _READINGS = 3
 
 
-@dataclass(frozen=True)
+@dataclass
 class Fix:
     """An edit of side 0 (the left) or 1, which mends the link under the reading of `failure`."""
 
     side: int
     edit: Edit
-    tree: Node
+    written: Node  # that side before the edit
     failure: Attempt
+
+    @cached_property
+    def tree(self) -> Node:
+        return self.edit.applied_to(self.written)
 
 
 def find_fixes(
-    link: Link, sides: tuple[int, ...] = (1, 0), usable: Callable[[Attempt], bool] = bool
+    link: Link,
+    sides: tuple[int, ...] = (1, 0),
+    usable: Callable[[Attempt], bool] = bool,
+    wanted: Callable[[Fix], bool] | None = None,
 ) -> list[Fix]:
-    """Up to three fixes under the first reading that has any, likeliest first."""
+    """Up to three fixes under the first reading that has any, likeliest first.
+
+    The other fixes matter only as rivals of one that is `wanted`, so such a one is sought first.
+    """
     failures = _promising([attempt for attempt in link.attempts if usable(attempt)])
     if not failures:
         return []
     search = _Search(link, sides)
+    link.purse.left = _WORK
+    if wanted and not any(fix for failure in failures for fix in search.fixes(failure, wanted)):
+        return []
+    link.purse.left = _WORK
     for failure in failures:
         if fixes := list(itertools.islice(search.fixes(failure), _MOST_REPAIRS)):
             return fixes
@@ -81,7 +97,6 @@ def _symbols(*trees: Node) -> list[Node]:
 class _Search:
     def __init__(self, link: Link, sides: tuple[int, ...]) -> None:
         self.link = link
-        link.purse.left = _WORK
         self.trees = (link.left, link.right)
         nearest = min((a.reading for a in link.attempts), key=lambda reading: reading.imbalance)
         symbols = _symbols(*self.trees, nearest.left, nearest.right)
@@ -89,29 +104,40 @@ class _Search:
             side: edits_of(self.trees[side], self.trees[1 - side], symbols) for side in sides
         }
 
-    def fixes(self, failure: Attempt) -> Iterator[Fix]:
+    def fixes(self, failure: Attempt, wanted: Callable[[Fix], bool] = bool) -> Iterator[Fix]:
         assert failure.trial is not None
-        screens = [s for mode in failure.trial.modes if (s := _Screen.of(failure.trial, mode))]
-        if not screens:
+        purse, screens, limit = self.link.purse, None, 99.0
+        if purse.left < 0:
             return
-        candidates = sorted(self._ranked(failure.reading), key=lambda found: found[0])
-        if 1 in self.edits:
-            with suppress(NotEvaluable):
-                candidates += [(9, 1, edit) for edit in screens[-1].fitted(self.trees[1])]
-        limit = 99.0
+        candidates = sorted(self._ranked(failure.reading), key=itemgetter(0))
         for rank, side, edit in candidates:
-            if self.link.purse.left < 0 or rank > limit:
+            purse.left -= 10 * (1 + len(failure.reading.rules))
+            if purse.left < 0 or rank > limit:
                 return
-            self.link.purse.left -= 10 * (1 + len(failure.reading.rules))
-            tree = edit.applied_to(self.trees[side])
-            pair = (tree, self.trees[1]) if side == 0 else (self.trees[0], tree)
-            reading = self.link.replay(failure.reading, *pair)
-            if (
-                any(self._passes(screen, reading.left, reading.right) for screen in screens)
-                and self.link.attempt(reading).holds
-            ):
+            fix = Fix(side, edit, self.trees[side], failure)
+            if not wanted(fix):
+                continue
+            if screens is None:
+                screens = [s for m in failure.trial.modes if (s := _Screen.of(failure.trial, m))]
+                if not screens:
+                    return
+                if 1 in self.edits:
+                    with suppress(NotEvaluable):
+                        candidates += [(9, 1, e) for e in screens[-1].fitted(self.trees[1])]
+            if self._mends(fix, screens):
                 limit = min(limit, rank + 2)
-                yield Fix(side, edit, tree, failure)
+                yield fix
+
+    def _mends(self, fix: Fix, screens: list[_Screen]) -> bool:
+        pair = (self.trees[0], fix.tree) if fix.side else (fix.tree, self.trees[1])
+        reading = self.link.replay(fix.failure.reading, *pair)
+        for screen in screens:
+            try:
+                if screen.passes(self.link, reading.left, reading.right):
+                    return self.link.attempt(reading).holds
+            except NotEvaluable:
+                continue
+        return False
 
     def _ranked(self, reading: Reading) -> Iterator[tuple[float, int, Edit]]:
         """A symbol that only one side has points at the slip; some cannot be left as they are."""
@@ -124,12 +150,6 @@ class _Search:
                 if is_aimed or not must_go:
                     is_early = is_aimed and edit.what in (SYMBOL, "a missing index")
                     yield edit.rank + (side == 0) / 2 - 4 * is_early, side, edit
-
-    def _passes(self, screen: _Screen, left: Node, right: Node) -> bool:
-        try:
-            return screen.passes(self.link, left, right)
-        except NotEvaluable:
-            return False
 
 
 class _Screen:
@@ -144,15 +164,10 @@ class _Screen:
     def of(cls, trial: Trial, mode: Mode) -> _Screen | None:
         if mode.independent and not trial.setting.declarations.independent:
             return None
-        try:
-            for style in itertools.islice(trial.styles(mode), 8):
-                if trial.holds_at(style, mode) is False:
-                    return cls(
-                        trial,
-                        Evaluator(Model(trial.setting, style), mode=mode, purse=trial.purse),
-                    )
-        except NotEvaluable:
-            pass
+        with suppress(NotEvaluable):
+            if style := trial.failing_style(mode):
+                model = Model(trial.setting, style)
+                return cls(trial, Evaluator(model, mode=mode, purse=trial.purse))
         return None
 
     def passes(self, link: Link, left: Node, right: Node) -> bool:

@@ -61,6 +61,8 @@ def _look_for_odd_row(statement: Statement, rulings: list[Ruling], place: int) -
     bridge = Link("=", first.left, second.right, first.context).search(thorough=False)
     if not bridge.holds or first.right.has(Op.OPAQUE, Op.ELLIPSIS, Op.INDICATOR):
         return
+    if evidence.may_be_summed(first.right, bridge.reading):
+        return
     failures = [
         link.attempt(link.replay(bridge.reading, link.left, link.right)) for link in (first, second)
     ]
@@ -86,11 +88,14 @@ def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> N
     if rulings[place].verdict is Verdict.GIVEN and not _may_be_slip(link):
         return
     stands_alone = len(rulings) == 1 or rulings[1].verdict.holds
+    # A doubtful step shows any repair; another has use only for one that may accuse it.
+    is_doubtful = rulings[place].verdict is Verdict.DOUBTFUL
+    wanted = None if is_doubtful else partial(_may_accuse, link, rulings, place)
     if place == 0 and stands_alone and not statement.continued and isolate(link.left, link.right):
-        fixes = find_fixes(link, (1,), partial(evidence.may_restate, link))
+        fixes = find_fixes(link, (1,), partial(evidence.may_restate, link), wanted)
     else:
-        fixes = find_fixes(link)
-    if not fixes and rulings[place].verdict is Verdict.DOUBTFUL and (other := _other_reading(link)):
+        fixes = find_fixes(link, wanted=wanted)
+    if not fixes and is_doubtful and (other := _other_reading(link)):
         # A slip can change how far a sum seems to reach, so the other reading is searched too.
         link, fixes = other, find_fixes(other)
     for fix in fixes:
@@ -102,7 +107,7 @@ def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> N
             if neighbour and (second := _share_blame(rulings[neighbour[0]], neighbour[1], ruling)):
                 rulings[neighbour[0]] = second
             return
-    if fixes and rulings[place].verdict is Verdict.DOUBTFUL:
+    if fixes and is_doubtful:
         rulings[place].repairs = _repairs(link, fixes, statement.source.text)
     if not (link.left.free or link.right.free):
         _arithmetic(statement, rulings, place)
@@ -174,14 +179,23 @@ def _may_be_slip(link: Link) -> bool:
     return min(attempt.reading.imbalance for attempt in link.attempts) <= 1 and link.right.size > 3
 
 
+def _may_accuse(link: Link, rulings: list[Ruling], place: int, fix: Fix) -> bool:
+    return bool(_failing_neighbour(rulings, place, fix)) or evidence.is_conclusive(link, fix, place)
+
+
+def _failing_neighbour(rulings: list[Ruling], place: int, fix: Fix) -> tuple[int, Link] | None:
+    other = place + 1 if fix.side else place - 1
+    link = rulings[other].link if 0 <= other < len(rulings) else None
+    return (other, link) if link and link.attempts and not rulings[other].verdict.holds else None
+
+
 def _corroboration(
     link: Link, rulings: list[Ruling], place: int, fix: Fix
 ) -> tuple[int, Attempt] | None:
     """The other link of the edited side, if it fails too and the same edit mends it."""
-    other = place + 1 if fix.side else place - 1
-    neighbour = rulings[other].link if 0 <= other < len(rulings) else None
-    if neighbour is None or not neighbour.attempts or rulings[other].verdict.holds:
+    if (failing := _failing_neighbour(rulings, place, fix)) is None:
         return None
+    other, neighbour = failing
     if not fix.edit.telling and fix.tree in (
         link.left,
         link.right,

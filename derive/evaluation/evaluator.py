@@ -31,6 +31,7 @@ from numeric.arithmetic import FLOAT64, Arithmetic
 
 MAX_WORK = 100_000  # operations on one value; an operation on a long array counts for several
 _ARRAY_ENTRIES_PER_OPERATION = 100
+_FEW = 20
 _MOST_KEPT, _LARGEST_KEPT = 500_000, 2000  # entries, of the values that an evaluator remembers
 _PYTHON_NUMBERS = (int, float, bool)
 _WIDEST_KEPT = 200  # points, of a frame that it remembers
@@ -196,8 +197,13 @@ class Evaluator:
 
     def binding(self, values: Mapping[Slot, Value], points: int = 0) -> Entered:
         """Bind symbols; with `points`, their values run along one new axis of that length."""
-        self.charge(1)
-        return Entered(self, self.frame_with(values, points))
+        entered = Entered(self, self.frame_with(values, points))
+        with entered as frame:
+            # What cannot pay for a few operations at this width is refused before it takes memory.
+            if self.work + frame.width * _FEW / _ARRAY_ENTRIES_PER_OPERATION > self.budget:
+                raise TooCostly
+            self.charge(1)
+        return entered
 
     def frame_with(self, values: Mapping[Slot, Value], points: int = 0) -> Frame:
         outer = self.frame

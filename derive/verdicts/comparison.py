@@ -179,6 +179,10 @@ class Trial:
     def run_in(self, mode: Mode) -> Outcome:
         wanted = _PIECEWISE_POINTS if self.setting.is_piecewise else _POINTS
         wanted = _ORDER_POINTS if self.claim.form is Form.ORDER else wanted
+        if self.claim.form is Form.EQUAL and self.claim.left == self.claim.right:
+            wanted = 1  # to see that it has a value
+        # An integral that has no value in the first models is most often divergent in all.
+        patience = 2 if mode.exact else 5
         held, missed, negative_failure = 0, 0, None
         self.vanished = True
         usable = "small"
@@ -193,7 +197,7 @@ class Trial:
                 usable = style.scale
             if result is None:
                 missed += 1
-                if missed > 5 + 2 * held:
+                if missed > patience + 2 * held:
                     break
             elif result:
                 held += 1
@@ -215,9 +219,7 @@ class Trial:
         if self.vanished and self._may_vanish_by_accident():
             return Outcome(Status.UNDECIDED, BOTH_VANISH, mode=mode)
         if not all(self._ties.values()):
-            return Outcome(
-                Status.UNDECIDED, "a case that it tests for arose in no model", mode=mode
-            )
+            return Outcome(Status.UNDECIDED, "no model met a case that it tests for", mode=mode)
         return Outcome(Status.HOLDS, mode=mode)
 
     @cached_property

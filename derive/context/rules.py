@@ -89,6 +89,12 @@ class Rule:
         return frozenset({pattern.op, *(plain(s.name) for s in pattern.free - self.variables)})
 
     @cached_property
+    def hosts(self) -> frozenset[object]:
+        """The kinds of node that the rule may rewrite."""
+        is_name = self.pattern.op in (Op.SYMBOL, Op.CALL)
+        return frozenset({Op.SYMBOL, Op.CALL} if is_name else {self.pattern.op})
+
+    @cached_property
     def literal(self) -> Rule | None:
         """The rule for its own indices only: a recurrence must not be applied to both its ends."""
         indices = {s for script in _head(self.pattern).args for s in script.free} & self.variables
@@ -99,7 +105,7 @@ class Rule:
         return self._rewrite(tree, site, frozenset())
 
     def _rewrite(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
-        if not self.needs <= tree.marks:
+        if not self.needs <= tree.marks or self.hosts.isdisjoint(tree.marks):
             return tree
         key = (self, id(tree), kept)
         known = site.rewritten.get(key)
@@ -108,7 +114,8 @@ class Rule:
         return known[0]
 
     def _rewrite_anew(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
-        found = None if kept and tree in kept else self.instance(tree, site)
+        is_host = tree.op in self.hosts and not (kept and tree in kept)
+        found = self.instance(tree, site) if is_host else None
         if found is not None and not (
             tree.op is Op.SYMBOL
             and any(entry_indices(tree, k) or entry_indices(k, tree) for k in kept)
@@ -134,7 +141,10 @@ class Rule:
             laws = (n for n in tree.args[0].find(Op.RELATION) if n.name == r"\sim")
             kept = kept.union(*(law.args[0].free for law in laws))
         kept = kept.union(tree.bound) if tree.bound else kept
-        return tree.with_args([self._rewrite(arg, site, kept) for arg in tree.args])
+        needs = self.needs
+        return tree.with_args(
+            [self._rewrite(arg, site, kept) if needs <= arg.marks else arg for arg in tree.args]
+        )
 
     def _in_event(self, item: Node, site: Site, kept: frozenset[Node]) -> Node:
         """The names of a probability's variables stay; the bounds of an event are rewritten."""
@@ -240,8 +250,9 @@ class LawRule(Rule):
         name = valued(Node(Op.PROBABILITY, (self.pattern, self.pattern)))[1][0][0]
         return {family(self.pattern), ("probability", "p", name), ("event",)}
 
-    def apply(self, tree: Node, site: Site) -> Node:
-        return super().apply(tree, site) if tree.has(Op.MOMENT, Op.PROBABILITY) else tree
+    @cached_property
+    def hosts(self) -> frozenset[object]:
+        return frozenset({Op.MOMENT, Op.PROBABILITY})
 
     def instance(self, node: Node, site: Site) -> Node | None:
         if node.op is Op.MOMENT:

@@ -53,7 +53,7 @@ _COMPOSED = {
 
 def _number(evaluate: Evaluator, node: Node) -> Value:
     text = node.name
-    return int(text) if text.isdigit() and len(text) < 16 else evaluate.arithmetic.number(text)
+    return int(text) if len(text) < 16 and text.isdigit() else evaluate.arithmetic.number(text)
 
 
 def _add(evaluate: Evaluator, node: Node) -> Value:
@@ -65,7 +65,7 @@ def _add(evaluate: Evaluator, node: Node) -> Value:
 
 
 def _multiply(evaluate: Evaluator, node: Node) -> Value:
-    return product([evaluate(factor) for factor in node.args], dot=node.name == "dot")
+    return product(list(map(evaluate, node.args)), dot=node.name == "dot")
 
 
 def _divide(evaluate: Evaluator, node: Node) -> Value:

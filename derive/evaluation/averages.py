@@ -14,7 +14,7 @@ from derive.context.densities import GAUSSIAN, LAWS, Law
 from derive.context.domains import NAMED, Family, family
 from derive.evaluation import measures
 from derive.evaluation.analysis import over_all
-from derive.evaluation.frames import Watch
+from derive.evaluation.frames import Average, Watch
 from derive.evaluation.probability import (
     as_column,
     collapse,
@@ -59,6 +59,11 @@ def _moment(evaluate: Evaluator, node: Node) -> Value:
     if not 1 <= len(operands) <= 2 or (node.name == "E" and len(operands) > 1):
         raise NotEvaluable(f"{node.name} has the wrong number of arguments")
 
+    enclosing = evaluate.frame.average
+    if enclosing and len(operands) == len(node.args) - 1 and _rebinds(evaluate, node, enclosing):
+        with evaluate.within(enclosing.start):
+            return evaluate(node)
+
     def mean(body: Callable[[], Value]) -> Value:
         return _average(evaluate, node, body)
 
@@ -87,6 +92,15 @@ def _moment(evaluate: Evaluator, node: Node) -> Value:
     return value
 
 
+def _rebinds(evaluate: Evaluator, node: Node, enclosing: Average) -> bool:
+    """Whether an average runs over all that the enclosing one does, and so is constant in it."""
+    under = node.args[0]
+    parts = under.args if under.op is Op.TUPLE else (under,) if under else ()
+    if not all(part.op is Op.RELATION and part.args[1].op is Op.DENSITY for part in parts):
+        return False
+    return enclosing.families <= _random_families(evaluate, node, parts, parts)[0]
+
+
 def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Value:
     under = node.args[0]
     parts = under.args if under.op is Op.TUPLE else (under,) if under else ()
@@ -104,7 +118,7 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
     held = {slot for c in conditions if c.op is not Op.RELATION for slot, _ in _held(evaluate, c)}
     random, measure = _random_families(evaluate, node, parts, laws)
     with ExitStack() as stack:
-        stack.enter_context(evaluate.binding(fixed))
+        start = stack.enter_context(evaluate.binding(fixed))
         sample = _Sample(evaluate, stack, node, random, held | set(fixed), laws)
         for slot, symbol in sample.discover(body).items():
             sample.include(slot, symbol)
@@ -121,7 +135,7 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
         axes = len(sample.lawful) + len(points)
         evaluate.assumed_independence |= sample.roots + bool(points) > 1
         sampled = frozenset(sample.lawful.union(sample.lawless))
-        stack.enter_context(evaluate.averaging(sampled))
+        stack.enter_context(evaluate.averaging(sampled, Average(random, start)))
         evaluate.charge(node.size)
         terms = weights * body()
     return collapse(evaluate, terms, axes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,22 +32,31 @@ def satisfy(
             return None
         point = np.array([model.drawn[draw][0] for draw in draws], dtype=float)
         bounds = np.array([(model.drawn[d][1].low, model.drawn[d][1].high) for d in draws]).T
-        step = np.ones(1)
+        step, errors = np.ones(1), []
         for _ in range(_ITERATIONS):
             residual, jacobian = _linearise(first, equations, draws, point)
             if not (np.isfinite(residual).all() and np.isfinite(jacobian).all()):
                 return None
-            if np.abs(residual).max() < 1e-12 or (
-                not np.abs(step).max() > 1e-13 and np.abs(residual).max() < 1e-10
-            ):
+            errors.append(np.abs(residual).max())
+            if errors[-1] < 1e-12 or (not np.abs(step).max() > 1e-13 and errors[-1] < 1e-10):
                 return style._replace(adjusted=dict(zip(draws, point.tolist(), strict=True)))
+            if _is_creeping(errors):
+                return None
             step = np.linalg.lstsq(jacobian, -residual, rcond=1e-6)[0]
-            if np.abs(step).max() < 1e-9 * np.abs(residual).max():
+            if np.abs(step).max() < 1e-9 * errors[-1]:
                 return None
             point = _moved(point, step, bounds)
     except NotEvaluable:
         return None
     return None
+
+
+def _is_creeping(errors: list[float]) -> bool:
+    """Near a solution each step gains more digits than the last; towards an edge it does not."""
+    if len(errors) < 5 or errors[-1] < 1e-9:
+        return False
+    gains = [earlier / later for earlier, later in pairwise(errors[-4:])]
+    return gains[-1] < (8 if errors[-1] < 0.1 else 1.5) and max(gains) < 1.05 * min(gains)
 
 
 def _moved(point: Value, step: Value, bounds: Value) -> Value:

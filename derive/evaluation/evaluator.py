@@ -12,7 +12,7 @@ import numpy as np
 from derive.context.dimensions import SCALAR, Shape
 from derive.context.domains import family_of
 from derive.evaluation import algebra, analysis, averages, probability, series
-from derive.evaluation.frames import Frame
+from derive.evaluation.frames import Average, Frame
 from derive.evaluation.model import Model
 from derive.evaluation.values import (
     Index,
@@ -31,6 +31,7 @@ from numeric.arithmetic import FLOAT64, Arithmetic
 
 MAX_WORK = 100_000  # operations on one value; an operation on a long array counts for several
 _ARRAY_ENTRIES_PER_OPERATION = 100
+_QUICK = frozenset({Op.ADD, Op.NEG, Op.TRANSPOSE})  # on leaves, sooner done than looked up
 _FEW = 20
 _MOST_KEPT, _LARGEST_KEPT = 500_000, 2000  # entries, of the values that an evaluator remembers
 _PYTHON_NUMBERS = (int, float, bool)
@@ -115,23 +116,28 @@ class Evaluator:
 
     def __call__(self, tree: Node) -> Value:
         """Equal parts are evaluated once, in the outermost frame that binds what they need."""
-        if not tree.args:
+        if tree.size < 4 and (not tree.args or tree.op in _QUICK):
             return _RULES[tree.op](self, tree)
         frame = home = self.frame
         marks = tree.marks
-        while home.outer and home.names is not None and home.names.isdisjoint(marks):
+        while home.names is not None and home.names.isdisjoint(marks):
             home = home.outer
         # Two identity matrices that look alike may differ in size.
         key = id(tree) if Op.SPECIAL in marks else tree.digest
-        known = home.known.get(key)
-        if known and (known[0] is tree or known[0] == tree):
-            return known[1]
+        if key in home.known:
+            earlier, value = home.known[key]
+            if earlier is tree:
+                return value
+            if earlier == tree:
+                home.known[key] = tree, value  # the next to ask is most likely this one again
+                return value
         self.frame = home
         try:
             value = _RULES[tree.op](self, tree)
         finally:
             self.frame = frame
-        if self.has_room(value):
+        if self._room > 0 and (type(value) is not np.ndarray or self.has_room(value)):
+            self._room -= 10
             home.known[key] = tree, value
         return value
 
@@ -140,7 +146,7 @@ class Evaluator:
         size = value.size if type(value) is np.ndarray else 1
         if size > _LARGEST_KEPT or self._room < 0:
             return False
-        self._room -= size + 10
+        self._room -= size
         return True
 
     def charge(self, operations: float) -> None:
@@ -219,18 +225,20 @@ class Evaluator:
                 self._frames[key] = frame
         return frame
 
-    def averaging(self, slots: frozenset[Slot]) -> Entered:
+    def averaging(self, slots: frozenset[Slot], average: Average) -> Entered:
         """Mark bound symbols as the variables of an average."""
-        frame = self.frame.averaging(slots)
+        frame = self.frame.averaging(slots, average)
         if self._room > 0 and frame.width <= _WIDEST_KEPT:
-            frame = self._frames.setdefault((self.frame, slots), frame)
+            key = self.frame, slots, average.start, *average.families
+            frame = self._frames.setdefault(key, frame)
         return Entered(self, frame)
 
     def within(self, frame: Frame) -> Entered:
         return Entered(self, frame)
 
     def symbol(self, node: Node) -> Value:
-        return self.lookup(self.slot(node), node)
+        slot = None if node.args else self.setting.slots.get(node.key)
+        return self.lookup(slot or self.slot(node), node)
 
     def lookup(self, slot: Slot, node: Node) -> Value:
         frame = self.frame

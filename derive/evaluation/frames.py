@@ -17,6 +17,13 @@ class Watch(NamedTuple):
     found: dict[Slot, Node]
 
 
+class Average(NamedTuple):
+    """An average over `families`, which began in the frame `start`."""
+
+    families: set[Family]
+    start: Frame
+
+
 class Frame:
     """The bindings of `outer`, and more. A tree with none of `names` has one value in both.
 
@@ -24,12 +31,22 @@ class Frame:
     """
 
     __slots__ = (
-        "bound", "bound_names", "depth", "derivatives", "known", "names", "outer",
-        "sampled", "watch", "width",
+        "average",
+        "bound",
+        "bound_names",
+        "depth",
+        "derivatives",
+        "known",
+        "names",
+        "outer",
+        "sampled",
+        "watch",
+        "width",
     )  # fmt: skip
 
     def __init__(self, outer: Frame | None = None, names: Iterable[str] | None = None) -> None:
-        self.outer = outer
+        if outer:  # the outermost has no `names`, so nobody looks past it
+            self.outer: Frame = outer
         self.names = None if names is None else frozenset(names)
         self.bound: Mapping[Slot, Value] = outer.bound if outer else {}
         self.bound_names: frozenset[str] = outer.bound_names if outer else frozenset()
@@ -38,6 +55,7 @@ class Frame:
         self.derivatives: int = outer.derivatives if outer else 0
         self.sampled: frozenset[Slot] = outer.sampled if outer else frozenset()  # by an average
         self.watch: Watch | None = outer.watch if outer else None
+        self.average: Average | None = None  # the one whose operand is evaluated in this very frame
         self.known: dict[int, tuple[Node, Value]] = {}
 
     def binding(self, values: Mapping[Slot, Value], points: int) -> Frame:
@@ -51,10 +69,10 @@ class Frame:
 
     def watching(self, watch: Watch) -> Frame:
         frame = Frame(self, [found[0] for found in watch.families])
-        frame.watch = watch
+        frame.watch, frame.average = watch, Average(watch.families, self)
         return frame
 
-    def averaging(self, slots: frozenset[Slot]) -> Frame:
+    def averaging(self, slots: frozenset[Slot], average: Average) -> Frame:
         frame = Frame(self, [slot[0] for slot in slots])
-        frame.sampled = self.sampled | slots
+        frame.sampled, frame.average = self.sampled | slots, average
         return frame

@@ -75,8 +75,9 @@ def enumerated(evaluate: Evaluator, variable: Node) -> Sequence[Value]:
 
 
 def counting(evaluate: Evaluator, values: Sequence[Value]) -> Rule:
-    points = np.array([lifted(evaluate.number(value)) for value in values])
-    ones = evaluate.arithmetic.array(np.ones(len(values)))
+    numbers = list(map(evaluate.number, values))
+    points = np.array(numbers if evaluate.is_float else list(map(lifted, numbers)))
+    ones = evaluate.arithmetic.array([1.0] * len(values))
     return on_new_axis(points, evaluate.depth), on_new_axis(ones, evaluate.depth)
 
 

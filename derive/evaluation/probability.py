@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from derive.context.densities import LAWS, Law
 from derive.context.domains import NAMED, family
 from derive.evaluation import measures
 from derive.evaluation.algebra import indicator, truth
+from derive.evaluation.draws import uniforms
 from derive.evaluation.formulas import formula_value
 from derive.evaluation.series import each, members
 from derive.evaluation.unknowns import coefficients, projection, unknown
@@ -106,8 +108,8 @@ class _Components:
     """One bump for each component, normalised over the values of a variable."""
 
     def __init__(self, evaluate: Evaluator, what: object, variable: Node) -> None:
-        self._centres = coefficients(evaluate, (), ("centre", what), (_COMPONENTS, 1)) * 3 - 1
-        self._widths = coefficients(evaluate, (), ("width", what), (_COMPONENTS, 1)) * -4 - 3
+        shapes = _bump_shapes(evaluate.model.seed_of(()), what)
+        self._centres, self._widths = map(evaluate.arithmetic.array, shapes)
         with evaluate.within(evaluate.outermost):
             nodes, weights = measures.whole_range(evaluate, variable)
         self._masses = np.add.reduce(weights * self._bumps(evaluate, nodes))
@@ -124,6 +126,14 @@ class _Components:
     def _bumps(self, evaluate: Evaluator, value: Value) -> Value:
         offset = projection(evaluate, "variable", value) - self._centres
         return evaluate.arithmetic.apply("exp", offset * offset / self._widths)
+
+
+@lru_cache(maxsize=1 << 12)
+def _bump_shapes(seed: int, what: object) -> tuple[Value, Value]:
+    centres, widths = (
+        uniforms(seed, (part, what), (_COMPONENTS, 1)) for part in ("centre", "width")
+    )
+    return centres * 3 - 1, widths * -4 - 3
 
 
 def points_of(evaluate: Evaluator, items: Sequence[Node]) -> tuple[list[Point], list[Node]]:

@@ -179,8 +179,7 @@ class Trial:
     def run_in(self, mode: Mode) -> Outcome:
         wanted = _PIECEWISE_POINTS if self.setting.is_piecewise else _POINTS
         wanted = _ORDER_POINTS if self.claim.form is Form.ORDER else wanted
-        if self.claim.form is Form.EQUAL and self.claim.left == self.claim.right:
-            wanted = 1  # to see that it has a value
+        is_copy = self.claim.form is Form.EQUAL and self.claim.left == self.claim.right
         # An integral that has no value in the first models is most often divergent in all.
         patience = 2 if mode.exact else 5
         held, missed, negative_failure = 0, 0, None
@@ -201,6 +200,7 @@ class Trial:
                     break
             elif result:
                 held += 1
+                wanted = held if is_copy and not self.vanished else wanted  # it has a value
                 if held >= wanted:
                     break
             elif style.signs and self.reals:

@@ -25,7 +25,10 @@ from derive.verdicts.links import Attempt, Link
 
 _MOST_REPAIRS = 3
 _WORK = 100_000  # for all the edits of one link
+_WORK_ON_RARE = 40_000
+_COMMON, _FITTED = 3.5, 9  # ranks of edits: the last of the common ones, and those read off numbers
 _READINGS = 3
+_MOST_IMBALANCE = 3  # that one edit may remove
 
 
 @dataclass
@@ -56,14 +59,9 @@ def find_fixes(
     if not failures:
         return []
     search = _Search(link, sides)
-    link.purse.left = _WORK
-    if wanted and not any(fix for failure in failures for fix in search.fixes(failure, wanted)):
+    if wanted and not search.first(failures, 1, wanted):
         return []
-    link.purse.left = _WORK
-    for failure in failures:
-        if fixes := list(itertools.islice(search.fixes(failure), _MOST_REPAIRS)):
-            return fixes
-    return []
+    return search.first(failures, _MOST_REPAIRS)
 
 
 def _promising(attempts: list[Attempt]) -> list[Attempt]:
@@ -79,10 +77,10 @@ def _promising(attempts: list[Attempt]) -> list[Attempt]:
         usable,
         key=lambda a: (a.reading.imbalance, bool(a.reading.constraints), len(a.reading.rules)),
     )
-    chosen = [a for a in usable[:1] if a.reading.imbalance <= 4 and not a.reading.rules]
+    chosen = [a for a in usable[:1] if not a.reading.rules]
     chosen += ranked[:_READINGS]
     chosen += [a for a in usable[-1:] if a.reading.imbalance <= 2]
-    return list({id(attempt): attempt for attempt in chosen}.values())
+    return list({id(a): a for a in chosen if a.reading.imbalance <= _MOST_IMBALANCE}.values())
 
 
 def _symbols(*trees: Node) -> list[Node]:
@@ -104,16 +102,31 @@ class _Search:
             side: edits_of(self.trees[side], self.trees[1 - side], symbols) for side in sides
         }
 
-    def fixes(self, failure: Attempt, wanted: Callable[[Fix], bool] = bool) -> Iterator[Fix]:
+    def first(
+        self, failures: list[Attempt], count: int, wanted: Callable[[Fix], bool] = bool
+    ) -> list[Fix]:
+        self.link.purse.left = _WORK
+        for place, failure in enumerate(failures):
+            found = self.fixes(failure, wanted, is_remote=place > 1)
+            if fixes := list(itertools.islice(found, count)):
+                return fixes
+        return []
+
+    def fixes(
+        self, failure: Attempt, wanted: Callable[[Fix], bool] = bool, *, is_remote: bool = False
+    ) -> Iterator[Fix]:
+        """Under a remote reading, and once much work is spent, only common slips are tried."""
         assert failure.trial is not None
         purse, screens, limit = self.link.purse, None, 99.0
         if purse.left < 0:
             return
         candidates = sorted(self._ranked(failure.reading), key=itemgetter(0))
         for rank, side, edit in candidates:
-            purse.left -= 10 * (1 + len(failure.reading.rules))
             if purse.left < 0 or rank > limit:
                 return
+            if _COMMON < rank < _FITTED and (is_remote or purse.left < _WORK - _WORK_ON_RARE):
+                continue
+            purse.left -= 10 * (1 + len(failure.reading.rules))
             fix = Fix(side, edit, self.trees[side], failure)
             if not wanted(fix):
                 continue
@@ -123,7 +136,7 @@ class _Search:
                     return
                 if 1 in self.edits:
                     with suppress(NotEvaluable):
-                        candidates += [(9, 1, e) for e in screens[-1].fitted(self.trees[1])]
+                        candidates += [(_FITTED, 1, e) for e in screens[-1].fitted(self.trees[1])]
             if self._mends(fix, screens):
                 limit = min(limit, rank + 2)
                 yield fix

@@ -15,6 +15,7 @@ from derive.tex.printer import to_tex
 from derive.verdicts import evidence
 from derive.verdicts.comparison import Status
 from derive.verdicts.counterexample import refute
+from derive.verdicts.edits import SYMBOL
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.records import Repair, Verdict
 from derive.verdicts.repair import Fix, find_fixes
@@ -88,9 +89,8 @@ def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> N
     if rulings[place].verdict is Verdict.GIVEN and not _may_be_slip(link):
         return
     stands_alone = len(rulings) == 1 or rulings[1].verdict.holds
-    # A doubtful step shows any repair; another has use only for one that may accuse it.
     is_doubtful = rulings[place].verdict is Verdict.DOUBTFUL
-    wanted = None if is_doubtful else partial(_may_accuse, link, rulings, place)
+    wanted = partial(_is_of_use, link, rulings, place)
     if place == 0 and stands_alone and not statement.continued and isolate(link.left, link.right):
         fixes = find_fixes(link, (1,), partial(evidence.may_restate, link), wanted)
     else:
@@ -179,7 +179,10 @@ def _may_be_slip(link: Link) -> bool:
     return min(attempt.reading.imbalance for attempt in link.attempts) <= 1 and link.right.size > 3
 
 
-def _may_accuse(link: Link, rulings: list[Ruling], place: int, fix: Fix) -> bool:
+def _is_of_use(link: Link, rulings: list[Ruling], place: int, fix: Fix) -> bool:
+    """Whether `fix` may accuse the link, or is worth showing beside a doubt."""
+    if rulings[place].verdict is Verdict.DOUBTFUL and fix.edit.what != SYMBOL:
+        return True
     return bool(_failing_neighbour(rulings, place, fix)) or evidence.is_conclusive(link, fix, place)
 
 

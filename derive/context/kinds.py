@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
 from derive.context.densities import LAWS
-from derive.expression.names import is_bold, is_capital, letter, plain
+from derive.expression.names import is_bold, is_capital, letter
 from derive.expression.tree import (
     CALLS,
     MINUS_ONE,
@@ -15,6 +15,7 @@ from derive.expression.tree import (
     Key,
     Node,
     Op,
+    marks_of,
     remembered,
     split_arguments,
 )
@@ -51,13 +52,10 @@ def infer_kinds(trees: Iterable[Node], known: Mapping[Key, Kind]) -> dict[Key, K
     surveys = [_survey(part) for part in parts]
     inference = _Inference(surveys, known)
     if inference.any_arrays or any(survey.shows_arrays for survey in surveys):
-        nodes = [node for tree in trees for node in tree.find(*_TELLING)][::-1]
         for _ in range(6):
             count, unsettled = len(inference.kinds), inference.unsettled()
             inference.memo.clear()
-            for node in nodes if unsettled else ():
-                if not unsettled.isdisjoint(node.marks):
-                    inference.learn(node)
+            inference.learn_within(trees, unsettled)
             if len(inference.kinds) == count:
                 break
     return inference.kinds
@@ -126,9 +124,17 @@ class _Inference:
                 del self.kinds[key]  # the letter had another meaning earlier
         self.any_arrays = any(kind is not Kind.SCALAR for kind in self.kinds.values())
 
-    def unsettled(self) -> set[str]:
-        """The plain names of the symbols whose kind nothing has shown yet."""
-        return {plain(key[0]) for key in self.keys.keys() - self.kinds.keys() - self.scalars}
+    def unsettled(self) -> int:
+        """The marks of the symbols whose kind nothing has shown yet."""
+        return marks_of([key[0] for key in self.keys.keys() - self.kinds.keys() - self.scalars])
+
+    def learn_within(self, trees: Sequence[Node], marks: int) -> None:
+        """Learn from the parts that have any of `marks`, the last and innermost first."""
+        for tree in reversed(trees):
+            if tree.args and tree.marks & marks:
+                self.learn_within(tree.args, marks)
+                if tree.op in _TELLING:
+                    self.learn(tree)
 
     def kind(self, node: Node) -> Kind | None:
         """None while nothing shows it."""

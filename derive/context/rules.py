@@ -21,6 +21,7 @@ from derive.expression.tree import (
     Node,
     Op,
     add,
+    marks_of,
     multiply,
     relation,
     remembered,
@@ -77,35 +78,43 @@ class Rule:
         return {own, (*own, "()")} if self.pattern.op is Op.SYMBOL else {own}
 
     @cached_property
-    def needs(self) -> frozenset[object]:
+    def needs(self) -> int:
         """Marks that a tree must have for the rule to apply anywhere in it."""
-        pattern = self.pattern
-        if pattern.op in (Op.SYMBOL, Op.CALL):
-            return frozenset(
-                {plain((pattern if pattern.op is Op.SYMBOL else pattern.args[0]).name)}
-            )
-        if pattern.op is Op.PROBABILITY:
-            return frozenset({Op.PROBABILITY})
-        return frozenset({pattern.op, *(plain(s.name) for s in pattern.free - self.variables)})
+        is_name = self.pattern.op in (Op.SYMBOL, Op.CALL)
+        return marks_of(self._names) | (0 if is_name else self.pattern.op.mark)
+
+    @property
+    def _names(self) -> set[str]:
+        if self.pattern.op in (Op.SYMBOL, Op.CALL):
+            return {plain(_head(self.pattern).name)}
+        fixed = () if self.pattern.op is Op.PROBABILITY else self.pattern.free - self.variables
+        return {plain(member.name) for member in fixed}
 
     @cached_property
-    def hosts(self) -> frozenset[object]:
-        """The kinds of node that the rule may rewrite."""
+    def is_recursive(self) -> bool:
+        """Whether the replacement has all that the rule needs."""
+        return not self.needs & ~self.replacement.marks and self._names <= {
+            plain(node.name) for node in self.replacement.find(Op.SYMBOL)
+        }
+
+    @cached_property
+    def hosts(self) -> int:
+        """The marks of the kinds of node that the rule may rewrite."""
         is_name = self.pattern.op in (Op.SYMBOL, Op.CALL)
-        return frozenset({Op.SYMBOL, Op.CALL} if is_name else {self.pattern.op})
+        return Op.SYMBOL.mark | Op.CALL.mark if is_name else self.pattern.op.mark
 
     @cached_property
     def literal(self) -> Rule | None:
         """The rule for its own indices only: a recurrence must not be applied to both its ends."""
         indices = {s for script in _head(self.pattern).args for s in script.free} & self.variables
-        is_recurrence = indices and self.needs <= self.replacement.marks
+        is_recurrence = indices and self.is_recursive
         return replace(self, variables=self.variables - indices) if is_recurrence else None
 
     def apply(self, tree: Node, site: Site) -> Node:
         return self._rewrite(tree, site, frozenset())
 
     def _rewrite(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
-        if not self.needs <= tree.marks or self.hosts.isdisjoint(tree.marks):
+        if tree.marks & self.needs != self.needs or not tree.marks & self.hosts:
             return tree
         key = (self, id(tree), kept)
         known = site.rewritten.get(key)
@@ -114,7 +123,7 @@ class Rule:
         return known[0]
 
     def _rewrite_anew(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
-        is_host = tree.op in self.hosts and not (kept and tree in kept)
+        is_host = tree.op.mark & self.hosts and not (kept and tree in kept)
         found = self.instance(tree, site) if is_host else None
         if found is not None and not (
             tree.op is Op.SYMBOL
@@ -143,7 +152,10 @@ class Rule:
         kept = kept.union(tree.bound) if tree.bound else kept
         needs = self.needs
         return tree.with_args(
-            [self._rewrite(arg, site, kept) if needs <= arg.marks else arg for arg in tree.args]
+            [
+                self._rewrite(arg, site, kept) if arg.marks & needs == needs else arg
+                for arg in tree.args
+            ]
         )
 
     def _in_event(self, item: Node, site: Site, kept: frozenset[Node]) -> Node:
@@ -242,8 +254,12 @@ class LawRule(Rule):
         return to_tex(relation(r"\sim", self.pattern, self.replacement))
 
     @cached_property
-    def needs(self) -> frozenset[object]:
-        return frozenset()
+    def needs(self) -> int:
+        return 0
+
+    @property
+    def _names(self) -> set[str]:
+        return set()
 
     @cached_property
     def heads(self) -> set[Head]:
@@ -251,8 +267,8 @@ class LawRule(Rule):
         return {family(self.pattern), ("probability", "p", name), ("event",)}
 
     @cached_property
-    def hosts(self) -> frozenset[object]:
-        return frozenset({Op.MOMENT, Op.PROBABILITY})
+    def hosts(self) -> int:
+        return Op.MOMENT.mark | Op.PROBABILITY.mark
 
     def instance(self, node: Node, site: Site) -> Node | None:
         if node.op is Op.MOMENT:

@@ -21,7 +21,6 @@ from derive.context.step_domains import StepDomains
 from derive.expression.names import plain
 from derive.expression.tree import Key, Node, Op, is_indexed
 
-_PIECEWISE = frozenset({Op.CASES, Op.INDICATOR, Op.EXTREMUM})
 _JUMPS = frozenset({"max", "min", "sign", "floor", "ceil"})
 
 
@@ -60,12 +59,12 @@ class Setting:
         self.trees = [*sides, *extras]
         self.free = frozenset[Node]().union(*(tree.free for tree in self.trees))
         self.predicates = [p for p in declarations.predicates if p.free <= self.free]
-        self.ops = frozenset[object]().union(*(tree.marks for tree in self.trees))
+        self.has = Node(Op.TUPLE, tuple(self.trees)).has
         self.slots: dict[Key, Any] = {}  # what its evaluators have learnt of each symbol
         self.domain: Callable[[Family], Domain]
         self.domain = StepDomains(self.trees, companions, declarations).__getitem__
         self.random: set[Family] = set()
-        if Op.MOMENT in self.ops or Op.PROBABILITY in self.ops:
+        if self.has(Op.MOMENT, Op.PROBABILITY):
             self.random = random_families(self.trees, companions, declarations, self.domain)
         self.shapes = self._find_shapes(sides, companions, extras)
         sizes = [member for member in self.free if self.domain(family(member)).kind == "size"]
@@ -91,7 +90,7 @@ class Setting:
     @cached_property
     def has_events(self) -> bool:
         """Whether a probability is that of an inequality."""
-        return Op.PROBABILITY in self.ops and any(
+        return self.has(Op.PROBABILITY) and any(
             node.name not in ("=", r"\sim")
             for tree in self.trees
             for call in tree.find(Op.PROBABILITY)
@@ -103,7 +102,7 @@ class Setting:
         """Whether the sides could agree at a few points by luck."""
         domains = (self.domain(family(member)) for member in self.free)
         if (
-            self.ops & _PIECEWISE
+            self.has(Op.CASES, Op.INDICATOR, Op.EXTREMUM)
             or self.has_events
             or any(d.values or d.kind == "one_hot" for d in domains)
         ):

@@ -53,7 +53,7 @@ def arithmetic_of(digits: int) -> Arithmetic:
 def _evaluator(setting: Setting, style: Style, mode: Mode, digits: int = DIGITS) -> Evaluator:
     if digits == FLOAT64.digits:
         return Evaluator(Model(setting, style), FLOAT64, mode)
-    digits = _MANY_DIGITS if setting.ops & {Op.DERIVATIVE, Op.LIMIT} else digits
+    digits = _MANY_DIGITS if setting.has(Op.DERIVATIVE, Op.LIMIT) else digits
     return PreciseEvaluator(Model(setting, style), arithmetic_of(digits), mode, 10**9)
 
 

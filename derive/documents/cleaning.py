@@ -44,6 +44,7 @@ def lazy_tokens(text: str, start: int, end: int) -> Iterator[Token]:
 @cache
 def _pattern(web: bool, quotes: int, doubled: str) -> re.Pattern[str]:
     parts = {
+        "common": r"[A-Za-z0-9{}()^_=+,-]",
         "percent": web and r"(?<=\d)%(?!\s*derive:)",  # nobody glues a comment to a number here
         "comment": r"%[^\n]*" + (r"|<!--(?s:.*?)(?:-->|\Z)" if web else ""),
         "space": (rf"\n(?:[ \t]*>){{1,{quotes}}}|[^\S\n]+|\n" if quotes else r"\s+")
@@ -62,7 +63,7 @@ def _pattern(web: bool, quotes: int, doubled: str) -> re.Pattern[str]:
 
 def _scan(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[Token]:
     for match in pattern.finditer(text, start, end):
-        if match.lastgroup == "plain":
+        if match.lastgroup in ("common", "plain"):
             yield Token(match[0], match.start(), match.end())
         elif match.lastgroup == "space":
             yield Token(" ", match.start(), match.end())

@@ -32,6 +32,7 @@ from numeric.arithmetic import FLOAT64, Arithmetic
 MAX_WORK = 100_000  # operations on one value; an operation on a long array counts for several
 _ARRAY_ENTRIES_PER_OPERATION = 100
 _QUICK = frozenset({Op.ADD, Op.NEG, Op.TRANSPOSE})  # on leaves, sooner done than looked up
+_SPECIAL = Op.SPECIAL.mark
 _FEW = 20
 _MOST_KEPT, _LARGEST_KEPT = 500_000, 2000  # entries, of the values that an evaluator remembers
 _PYTHON_NUMBERS = (int, float, bool)
@@ -120,10 +121,10 @@ class Evaluator:
             return _RULES[tree.op](self, tree)
         frame = home = self.frame
         marks = tree.marks
-        while home.names is not None and home.names.isdisjoint(marks):
+        while not home.marks & marks:
             home = home.outer
         # Two identity matrices that look alike may differ in size.
-        key = id(tree) if Op.SPECIAL in marks else tree.digest
+        key = id(tree) if marks & _SPECIAL else tree.digest
         if key in home.known:
             earlier, value = home.known[key]
             if earlier is tree:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from derive.context.domains import Family
 from derive.evaluation.values import Slot, Value
-from derive.expression.tree import Node
+from derive.expression.tree import Node, marks_of
+
+_ALL = (1 << 256) - 1
 
 
 class Watch(NamedTuple):
@@ -25,10 +27,7 @@ class Average(NamedTuple):
 
 
 class Frame:
-    """The bindings of `outer`, and more. A tree with none of `names` has one value in both.
-
-    `names` is None if the frame may change the value of any tree.
-    """
+    """The bindings of `outer`, and more. A tree with none of `marks` has one value in both."""
 
     __slots__ = (
         "average",
@@ -36,18 +35,17 @@ class Frame:
         "bound_names",
         "depth",
         "derivatives",
-        "known",
-        "names",
+        "known", "marks",
         "outer",
         "sampled",
         "watch",
         "width",
     )  # fmt: skip
 
-    def __init__(self, outer: Frame | None = None, names: Iterable[str] | None = None) -> None:
-        if outer:  # the outermost has no `names`, so nobody looks past it
+    def __init__(self, outer: Frame | None = None, marks: int = _ALL) -> None:
+        if outer:  # the outermost has every mark, so nobody looks past it
             self.outer: Frame = outer
-        self.names = None if names is None else frozenset(names)
+        self.marks = marks
         self.bound: Mapping[Slot, Value] = outer.bound if outer else {}
         self.bound_names: frozenset[str] = outer.bound_names if outer else frozenset()
         self.depth: int = outer.depth if outer else 0  # how many axes come before rows and columns
@@ -60,19 +58,20 @@ class Frame:
 
     def binding(self, values: Mapping[Slot, Value], points: int) -> Frame:
         # An axis along which no symbol is bound belongs to the draws of the model.
-        frame = Frame(self, [slot[0] for slot in values] or None)
+        names = [slot[0] for slot in values]
+        frame = Frame(self, marks_of(names) or _ALL)
         frame.bound = {**self.bound, **values}
-        frame.bound_names = self.bound_names.union(frame.names or ())
+        frame.bound_names = self.bound_names.union(names)
         if points:
             frame.depth, frame.width = self.depth + 1, self.width * points
         return frame
 
     def watching(self, watch: Watch) -> Frame:
-        frame = Frame(self, [found[0] for found in watch.families])
+        frame = Frame(self, marks_of([found[0] for found in watch.families]))
         frame.watch, frame.average = watch, Average(watch.families, self)
         return frame
 
     def averaging(self, slots: frozenset[Slot], average: Average) -> Frame:
-        frame = Frame(self, [slot[0] for slot in slots])
+        frame = Frame(self, marks_of([slot[0] for slot in slots]))
         frame.sampled, frame.average = self.sampled | slots, average
         return frame

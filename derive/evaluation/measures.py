@@ -140,7 +140,7 @@ def simplex(evaluate: Evaluator, lengths: tuple[int, int]) -> Rule:
         raise TooCostly
     evaluate.approximate = True
     shares, widths = quadrature(evaluate.arithmetic, 0, 1, evaluate.mode.level + 5 - count)
-    picks = np.array(list(itertools.product(range(len(shares)), repeat=count - 1)))
+    picks = np.indices((len(shares),) * (count - 1)).reshape(count - 1, -1).T
     left: Value = 1
     weights: Value = 1
     columns = []

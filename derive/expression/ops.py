@@ -54,8 +54,9 @@ class Op:
     ANY_CONSTANT: Op  # the word "const"
     OPAQUE: Op  # what the construct is; its operands. It has a value, but we cannot compute it
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, mark: int) -> None:
         self.name = name
+        self.mark = mark  # its bit in `Node.marks`
 
     def __repr__(self) -> str:
         return f"Op.{self.name}"
@@ -64,6 +65,6 @@ class Op:
         return getattr, (Op, self.name)
 
 
-OPS = tuple(map(Op, Op.__annotations__))
+OPS = tuple(Op(name, 1 << place) for place, name in enumerate(Op.__annotations__))
 for _op in OPS:
     setattr(Op, _op.name, _op)

@@ -99,6 +99,6 @@ def replace_equal(tree: Node, old: Node, new: Node) -> Node:
     """`tree` with `new` for every part that equals `old`, bound or not."""
     if tree.size <= old.size:
         return new if tree == old else tree
-    if not old.marks <= tree.marks:
+    if old.marks & ~tree.marks:
         return tree
     return tree.with_args([replace_equal(arg, old, new) for arg in tree.args])

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import wraps
+from functools import lru_cache, wraps
 from operator import is_
+from string import ascii_letters
 from typing import Any, TypeVar
+from zlib import crc32
 
 from derive.expression.names import plain
+from derive.expression.ops import OPS
 from derive.expression.ops import Op as Op
 
 Span = tuple[int, int]
@@ -17,6 +20,7 @@ Fact = TypeVar("Fact")
 BINDERS = frozenset(
     {Op.SUM, Op.PRODUCT, Op.SEQUENCE, Op.INTEGRAL, Op.AT, Op.BETWEEN, Op.LIMIT, Op.EXTREMUM}
 )
+_BINDING = BINDERS | {Op.BUILD}
 RANGED = frozenset({Op.SUM, Op.PRODUCT, Op.SEQUENCE})
 CALLS = frozenset({Op.CALL, Op.PROBABILITY})
 
@@ -25,7 +29,7 @@ class Node:
     """An immutable node. Equality and hash leave out `span`, its place in the source."""
 
     __slots__ = (
-        "_below", "_facts", "_free", "_marks", "args", "digest", "key", "name", "op", "size",
+        "_below", "_facts", "_free", "args", "digest", "key", "marks", "name", "op", "size",
         "span",
     )  # fmt: skip
 
@@ -36,16 +40,22 @@ class Node:
         self.args = args
         self.name = name
         self.span = span
-        size, parts = 1, [op, name]
+        size, marks, parts = 1, op.mark, [op, name]
+        # What a family of symbols shares: name, labels, and None or COUNTER for indices.
+        self.key: Key = (name,)
+        if op is Op.SYMBOL:
+            marks |= mark_of(name)
+            if args:
+                self.key = (name, *map(_key_part, args))
         for arg in args:
             size += arg.size
+            marks |= arg.marks
             parts.append(arg.digest)
         self.size: int = size
         self.digest: int = hash(tuple(parts))
-        # What a family of symbols shares: name, labels, and None or COUNTER for indices.
-        self.key: Key = (name, *map(_key_part, args)) if op is Op.SYMBOL and args else (name,)
+        # A quick filter: a bit for each kind of node in the tree, and for each name.
+        self.marks: int = marks
         self._free: frozenset[Node] | None = None
-        self._marks: frozenset[object] | None = None
         self._below: list[Node] | None = None
         self._facts: dict[object, Any] | None = None
 
@@ -71,7 +81,7 @@ class Node:
 
     def with_args(self, args: Iterable[Node]) -> Node:
         new = tuple(args)
-        if len(new) == len(self.args) and all(map(is_, new, self.args)):
+        if all(map(is_, new, self.args)) and len(new) == len(self.args):
             return self
         return Node(self.op, new, self.name, self.span)
 
@@ -98,22 +108,18 @@ class Node:
 
     def find(self, *ops: Op) -> list[Node]:
         """The nodes of these kinds, in the order of `walk`."""
-        if self.marks.isdisjoint(ops):
+        wanted = 0
+        for op in ops:
+            wanted |= op.mark
+        if not self.marks & wanted:
             return []
-        return [node for node in self.walk() if node.op in ops]
+        return [node for node in (self, *self._descendants()) if node.op in ops]
 
     def has(self, *ops: Op) -> bool:
-        return not self.marks.isdisjoint(ops)
-
-    @property
-    def marks(self) -> frozenset[object]:
-        """The kinds of node in this tree and the plain names of its symbols: a quick filter."""
-        if self._marks is None:
-            marks = {self.op, plain(self.name)} if self.op is Op.SYMBOL else {self.op}
-            for arg in self.args:
-                marks |= arg._marks or arg.marks
-            self._marks = frozenset(marks)
-        return self._marks
+        for op in ops:  # noqa: SIM110  (a generator would take three times as long)
+            if self.marks & op.mark:
+                return True
+        return False
 
     @property
     def bound(self) -> tuple[Node, ...]:
@@ -131,7 +137,8 @@ class Node:
         """The free symbols, with those in their subscripts; not the names of called functions."""
         if self._free is None:
             if self.op is Op.SYMBOL:  # kept, the set would make a cycle for the collector
-                return frozenset((self,)).union(*[arg.free for arg in self.args])
+                own = frozenset((self,))
+                return own.union(*[arg.free for arg in self.args]) if self.args else own
             self._free = self._find_free()
         return self._free
 
@@ -141,7 +148,7 @@ class Node:
         return _NO_SYMBOLS.union(*[script.free for member in self.free for script in member.args])
 
     def _find_free(self) -> frozenset[Node]:
-        if bound := self.bound:
+        if self.op in _BINDING and (bound := self.bound):
             inner, outer = [self.args[0]], list(self.args[2:])
             if self.op in RANGED or self.op is Op.EXTREMUM:
                 inner.append(outer.pop())
@@ -170,6 +177,22 @@ class _Absent(Node):
 
 
 _NO_SYMBOLS = frozenset[Node]()
+
+
+@lru_cache(maxsize=4096)
+def mark_of(name: str) -> int:
+    """The bit of a symbol's plain name. Each Latin letter has its own; other names may share."""
+    bare = plain(name)
+    is_letter = len(bare) == 1 and bare in ascii_letters
+    place = ascii_letters.index(bare) if is_letter else 52 + crc32(ascii(bare).encode()) % 83
+    return 1 << len(OPS) + place
+
+
+def marks_of(names: Iterable[str]) -> int:
+    marks = 0
+    for name in names:
+        marks |= mark_of(name)
+    return marks
 
 
 def remembered(compute: Callable[[Node], Fact]) -> Callable[[Node], Fact]:

@@ -11,6 +11,7 @@ OPENERS = {
     r"\lceil": r"\rceil",
 }
 CLOSERS = frozenset(OPENERS.values())
+_MATTER = CLOSERS | OPENERS.keys() | {"{"}
 
 
 def opens(item: Item) -> bool:
@@ -23,6 +24,8 @@ def closes(item: Item) -> bool:
 
 def nest(items: list[Item]) -> list[Item]:
     """`items` with each pair of brackets as one group. Brackets need not be of one kind."""
+    if not any(item.text in _MATTER or item.font == "label" for item in items):
+        return list(items)
     stack: list[tuple[Item, list[Item]]] = []
     current: list[Item] = []
     for item in _without_straddling_braces(items):
@@ -58,7 +61,7 @@ def _without_straddling_braces(items: list[Item]) -> list[Item]:
     result: list[Item] = []
     for item in items:
         inner = item.items if item.is_brace else None
-        straddles = inner and sum(opens(i) - closes(i) for i in inner) != 0
+        straddles = inner and sum([opens(i) - closes(i) for i in inner if i.text in _MATTER]) != 0
         if inner and straddles and not any(i.font == "environment" for i in inner):
             result += _without_straddling_braces(inner)
         else:

@@ -43,7 +43,9 @@ class Expander:
             self._reserve = min(max(self._reserve - stream.taken, 0), _RESERVE)
 
     def _needs_expanding(self, words: set[str]) -> bool:
-        return any(word in _ACTIVE or word in self.macros or word == r"\begin" for word in words)
+        if not (_ACTIVE.isdisjoint(words) and self.macros.keys().isdisjoint(words)):
+            return True
+        return r"\begin" in words and any(name[-1] == "}" for name in self.macros)
 
     def _drain(self, stream: Stream, allowance: int) -> list[Token]:
         done: list[Token] = []

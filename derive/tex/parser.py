@@ -110,7 +110,7 @@ class Parser:
                 item.items != [] or not place or items[place - 1].text in "^_" or not item.is_brace
             )
         ]
-        if any(item.text in _BRACES for item in items):
+        if not _BRACES.isdisjoint([item.text for item in items]):
             items = _without_braces(items, choices)
             nested = False
         self.items = items if nested else nest(items)
@@ -141,7 +141,8 @@ class Parser:
         return item
 
     def skip(self, text: str) -> bool:
-        found = self.peek().text == text and self.peek().items is None
+        item = self.peek()
+        found = item.text == text and item.items is None
         self.position += found
         return found
 
@@ -175,6 +176,8 @@ class Parser:
         is_wrapped = len(self.items) == 1 and self.items[0].is_brace
         if is_wrapped and not any(item.text in words.INFIXES for item in self.items[0].items or ()):
             return self.inside(self.items[0]).arguments()
+        if len(self.items) == 1 and (self.items[0].is_letter or self.items[0].text.isdigit()):
+            return [self.factor()]  # most scripts and arguments
         found: list[Node] = []
         while not self.done:
             if self.peek().text in (r"\cdot", r"\bullet") and self.peek(1).text in (

@@ -126,7 +126,7 @@ class Trial:
             or any(
                 (n.op is Op.PROBABILITY and len(n.args) > 2) or n.op is Op.SEQUENCE for n in nodes
             )
-            or (self.setting.random and Op.SUM in self.setting.ops)
+            or (self.setting.random and self.setting.has(Op.SUM))
         ):
             modes.append(Mode(exact=has_law, independent=True))
         return modes
@@ -226,7 +226,7 @@ class Trial:
     def reals(self) -> list[str]:
         """The symbols that take both signs."""
         found = {to_tex(s) for s in self.setting.free if self.setting.domain(family(s)) == REAL}
-        return sorted(found) or (["f"] if Op.CALL in self.setting.ops else [])
+        return sorted(found) or (["f"] if self.setting.has(Op.CALL) else [])
 
     def _may_vanish_by_accident(self) -> bool:
         sides = (self.claim.left, self.claim.right)
@@ -237,9 +237,7 @@ class Trial:
                     return True
         if self.constraints:
             return ZERO not in sides
-        return ZERO not in sides and bool(
-            self.setting.ops & {Op.INDICATOR, Op.CASES, Op.DERIVATIVE}
-        )
+        return ZERO not in sides and self.setting.has(Op.INDICATOR, Op.CASES, Op.DERIVATIVE)
 
     def styles(self, mode: Mode) -> Iterator[Style]:
         """Ways to draw a model that meets every stated condition."""

@@ -20,6 +20,7 @@ from derive.verdicts.premises import by_bayes, constrained, following
 from derive.verdicts.readings import Context
 
 SEARCH_WORK = 150_000  # for all the readings of one link
+_FREE_ATTEMPTS = 5
 _MOST_IMBALANCE = 6  # with more quantities on one side only, definitions have led astray
 
 
@@ -104,7 +105,7 @@ class Link:
             else following(self.context, Reading(self.left, self.right))
         ):
             key = (reading.left, reading.right, reading.constraints)
-            if reading.rules and self._is_futile(reading):
+            if reading.rules and (self._is_astray(reading) or self._is_futile(reading)):
                 continue
             if key not in seen:
                 seen.add(key)
@@ -118,6 +119,12 @@ class Link:
                 if self.purse.left < 0:
                     break
         return self.best
+
+    def _is_astray(self, reading: Reading) -> bool:
+        """Whether, late in the search, a reading has taken the sides far apart again."""
+        if len(self.attempts) < _FREE_ATTEMPTS or reading.constraints:
+            return False
+        return reading.imbalance > 2 + min(a.reading.imbalance for a in self.attempts)
 
     def _is_futile(self, reading: Reading) -> bool:
         if not self.claims_identity(reading):

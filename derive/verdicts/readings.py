@@ -21,7 +21,7 @@ from derive.context.rules import Convention, Exactly, Head, Rule, Site, Use
 from derive.context.scope import Scope
 from derive.context.statements import Statement
 from derive.expression.names import is_bold
-from derive.expression.tree import ABSENT, Key, Node, Op
+from derive.expression.tree import ABSENT, CALLS, Key, Node, Op
 
 _REACH = {Use.DEFINITION: 80, Use.LAW: 80, Use.REVERSED: 20, Use.VALUE: 20, Use.TERM: 20}
 _COST = {
@@ -121,6 +121,12 @@ class Context:
             return False
         return self.statement.number - source.number <= _REACH[rule.use]
 
+    def _candidates(self, head: Head, reading: Reading) -> Sequence[Rule]:
+        nodes = reading.named.get(head)
+        if not nodes or not (nodes[0].op in CALLS or has_custom(nodes[0].name)):
+            return self.rules_for(head)
+        return (*self.rules_for(head), *self._conventions(head, reading))
+
     def _conventions(self, head: Head, reading: Reading) -> Iterator[Rule]:
         """What custom, or the rules of probability, would put for the nodes that have `head`."""
         for node in reading.named.get(head, ()):
@@ -130,7 +136,7 @@ class Context:
                 if meaning := usual_meaning(node, variable):
                     yield Convention(node, meaning, Use.CONVENTION, variable=variable)
                     return
-            elif node.op is Op.SYMBOL and has_custom(node.name):
+            elif node.op is Op.SYMBOL:
                 trees = (reading.left, reading.right, *self.statement.trees)
                 indices = frozenset(script for script in node.args if script.op is Op.SYMBOL)
                 for value in customary_values(node, trees, reading.members or self._members):
@@ -176,7 +182,7 @@ class Context:
         tried = {rule for rule in reading.rules if _is_spent(rule, reading)}
         for head in reading.named:
             rank = 0
-            for rule in (*self.rules_for(head), *self._conventions(head, reading)):
+            for rule in self._candidates(head, reading):
                 # A value from another case could make any step true, unless the symbol vanishes.
                 if rule in tried or (
                     rule.use is Use.VALUE and head in written and rule.statement not in self.cited
@@ -200,13 +206,13 @@ class Context:
         order = itertools.count()
         queue = [(0.0, next(order), 0.0, start)]
         seen = {(start.left, start.right)}
-        for _ in range(_MOST_READINGS):
+        for left in range(_MOST_READINGS - 1, -1, -1):
             if not queue:
                 return
             _, _, spent, reading = heapq.heappop(queue)
             if reading is not start:
                 yield reading
-            if len(reading.rules) < _MOST_RULES:
+            if left and len(reading.rules) < _MOST_RULES:
                 for cost, following in self._steps(reading, start.quantities[1]):
                     if (following.left, following.right) not in seen:
                         seen.add((following.left, following.right))
@@ -231,7 +237,7 @@ class Context:
                 is_lonely = head not in left or head not in right
                 if lonely and not is_lonely:
                     continue
-                for rule in (*self.rules_for(head), *self._conventions(head, reading)):
+                for rule in self._candidates(head, reading):
                     is_near = is_lonely or self._remoteness(rule) < 0.5
                     if (
                         rule.use in uses
@@ -248,11 +254,7 @@ class Context:
 
 def _is_spent(rule: Rule, reading: Reading) -> bool:
     """A plain definition may be needed again, when another brings its symbol back."""
-    is_plain = (
-        rule.use is Use.DEFINITION
-        and rule.pattern.op is Op.SYMBOL
-        and not rule.needs <= rule.replacement.marks
-    )
+    is_plain = rule.use is Use.DEFINITION and rule.pattern.op is Op.SYMBOL and not rule.is_recursive
     is_block = rule.use is Use.DEFINITION and rule.replacement.op is Op.MATRIX
     return reading.rules.count(rule) >= (2 if is_plain or is_block else 1)
 

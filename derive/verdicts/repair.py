@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,7 +17,18 @@ from derive.context.reading import Reading
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model
 from derive.evaluation.values import NotEvaluable
-from derive.expression.tree import ZERO, Node, Op, add, divide, multiply, negate, number, power
+from derive.expression.tree import (
+    ZERO,
+    Node,
+    Op,
+    add,
+    divide,
+    mark_of,
+    multiply,
+    negate,
+    number,
+    power,
+)
 from derive.verdicts.claims import Form, make_claim
 from derive.verdicts.comparison import Status, Trial, compare
 from derive.verdicts.edits import SYMBOL, Edit, edits_of
@@ -120,6 +131,8 @@ class _Search:
         purse, screens, limit = self.link.purse, None, 99.0
         if purse.left < 0:
             return
+        is_identity = self.link.claims_identity(failure.reading)
+        futile: Collection[int] = ()
         candidates = sorted(self._ranked(failure.reading), key=itemgetter(0))
         for rank, side, edit in candidates:
             if purse.left < 0 or rank > limit:
@@ -134,9 +147,12 @@ class _Search:
                 screens = [s for m in failure.trial.modes if (s := _Screen.of(failure.trial, m))]
                 if not screens:
                     return
+                futile = screens[0].futile_sides() if is_identity else ()
                 if 1 in self.edits:
                     with suppress(NotEvaluable):
                         candidates += [(_FITTED, 1, e) for e in screens[-1].fitted(self.trees[1])]
+            if side in futile and rank != _FITTED and edit.old.free == edit.new.free:
+                continue
             if self._mends(fix, screens):
                 limit = min(limit, rank + 2)
                 yield fix
@@ -182,6 +198,22 @@ class _Screen:
                 model = Model(trial.setting, style)
                 return cls(trial, Evaluator(model, mode=mode, purse=trial.purse))
         return None
+
+    def futile_sides(self) -> set[int]:
+        """The sides that need a new symbol, since the other side varies with one that they lack."""
+        claim, model, futile = self.trial.claim, self.evaluate.model, set()
+        for side, (own, other) in enumerate(((claim.left, claim.right), (claim.right, claim.left))):
+            lonely = [family(s) for s in other.free if not own.marks & mark_of(s.name)]
+            lonely = [found for found in lonely if model.setting.domain(found).kind == "real"]
+            if claim.form is not Form.EQUAL or not lonely or len(self.trial.modes) > 1:
+                continue
+            moved = Model(model.setting, model.style._replace(salts=dict.fromkeys(lonely, 1)))
+            evaluate = Evaluator(moved, mode=self.evaluate.mode, purse=self.trial.purse)
+            with suppress(NotEvaluable):
+                sample = compare(evaluate, evaluate.value(other), self.values[other])
+                if sample and sample.gap > 1e-4 and sample.difference > 1e-6:
+                    futile.add(side)
+        return futile
 
     def passes(self, link: Link, left: Node, right: Node) -> bool:
         evaluate = self.evaluate

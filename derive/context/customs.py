@@ -80,7 +80,7 @@ def _sample_mean(mean: Node, members: Sequence[Summed]) -> Iterator[Node]:
 
 def _mean_of_entries(mean: Node, trees: Sequence[Node]) -> Iterator[Node]:
     vector = symbol(plain(mean.name).removeprefix(r"\bar{")[:-1], *mean.args)
-    if any(Node(Op.TRANSPOSE, (vector,)) in tree.walk() for tree in trees):
+    if any(node.args[0] == vector for tree in trees for node in tree.find(Op.TRANSPOSE)):
         ones = Node(Op.SPECIAL, name="ones")
         yield divide(function("inner", ones, vector), function("inner", ones, ones))
 

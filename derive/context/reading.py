@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.context.customs import Summed, summed
+from derive.context.customs import Summed, has_custom, summed
 from derive.context.domains import family
-from derive.context.rules import Head, Rule, Site, head_of, nodes_by_head
+from derive.context.rules import Head, Rule, Site, head_of, heads_in
 from derive.context.statements import Statement
 from derive.expression.names import plain
-from derive.expression.tree import ZERO, Node, Op, remembered
+from derive.expression.tree import CALLS, ZERO, Node, Op, remembered
 
 _LARGEST_TREE = 1500
 
@@ -36,10 +36,19 @@ class Reading:
     def quantities(self) -> tuple[set[Head], set[Head]]:
         return quantities(self.left), quantities(self.right)
 
+    @property
+    def heads(self) -> dict[Head, None]:
+        return heads_in((self.left, self.right))
+
     @cached_property
-    def named(self) -> dict[Head, list[Node]]:
-        """The distinct nodes that a rule might rewrite, by their heads."""
-        return nodes_by_head((self.left, self.right))
+    def customary(self) -> dict[Head, list[Node]]:
+        """By head, the first two distinct nodes to which custom may give a meaning."""
+        found: dict[Head, list[Node]] = {}
+        for side in (self.left, self.right):
+            for node in _customary(side):
+                if len(nodes := found.setdefault(head_of(node), [])) < 2 and node not in nodes:
+                    nodes.append(node)
+        return found
 
     @cached_property
     def members(self) -> list[Summed]:
@@ -90,13 +99,25 @@ class Reading:
         return Reading(left, right, (*self.rules, rule), self.constraints, self.flip, self.follows)
 
 
+def _customary(tree: Node) -> list[Node]:
+    is_own = tree.op in CALLS or (tree.op is Op.SYMBOL and has_custom(tree.name))
+    below = _customary_below(tree) if tree.args else []
+    return [tree, *below] if is_own else below
+
+
+@remembered
+def _customary_below(tree: Node) -> list[Node]:
+    parts = tree.args[1:] if tree.op in CALLS else tree.args
+    return list({node.digest: node for part in parts for node in _customary(part)}.values())
+
+
 def _exposed(tree: Node) -> Iterator[Node]:
     if tree.op is Op.SYMBOL or (tree.op is Op.PROBABILITY and not tree.has(Op.RELATION)):
         yield tree
     elif tree.op is Op.SUM and tree.has(Op.PROBABILITY):
         yield from (node for node in _exposed(tree.args[0]) if node.op is Op.SYMBOL)
     elif tree.op in _TRANSPARENT and not any(
-        arg == ZERO or arg.op is Op.SPECIAL for arg in tree.args
+        arg.op is Op.SPECIAL or (arg.op is Op.NUMBER and arg == ZERO) for arg in tree.args
     ):
         for arg in tree.args[: 1 if tree.op is Op.SUM else None]:
             yield from _exposed(arg)

@@ -15,6 +15,7 @@ from derive.expression.names import is_bold, is_capital, plain
 from derive.expression.substitution import entry_indices, substitute
 from derive.expression.tree import (
     ABSENT,
+    BINDERS,
     CALLS,
     ONE,
     Key,
@@ -123,40 +124,31 @@ class Rule:
         return known[0]
 
     def _rewrite_anew(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
-        is_host = tree.op.mark & self.hosts and not (kept and tree in kept)
-        found = self.instance(tree, site) if is_host else None
-        if found is not None and not (
-            tree.op is Op.SYMBOL
-            and any(entry_indices(tree, k) or entry_indices(k, tree) for k in kept)
-        ):
-            return found
-        if tree.op is Op.SYMBOL or not tree.args:
+        op = tree.op
+        if op.mark & self.hosts and not (kept and tree in kept):
+            found = self.instance(tree, site)
+            if found is not None and not (op is Op.SYMBOL and _overlaps(tree, kept)):
+                return found
+        if op is Op.SYMBOL or not tree.args:
             return tree
-        if tree.op is Op.PROBABILITY:
-            return tree.with_args(
-                [tree.args[0], *(self._in_event(a, site, kept) for a in tree.args[1:])]
-            )
-        if tree.op is Op.CALL:
-            return tree.with_args(
-                [tree.args[0], *(self._rewrite(a, site, kept) for a in tree.args[1:])]
-            )
-        if tree.op is Op.DERIVATIVE:
+        if op in CALLS:
+            rewrite = self._in_event if op is Op.PROBABILITY else self._rewrite
+            return tree.with_args([tree.args[0], *(rewrite(a, site, kept) for a in tree.args[1:])])
+        if op is Op.DERIVATIVE:
             body, variable = tree.args
             new = self._rewrite(body, site, kept | {variable, *variable.free})
             # A bare symbol would be read as an unknown function of the variable.
             is_bare = new is not body and new.op is Op.SYMBOL
             return tree.with_args([Node(Op.MUL, (ONE, new)) if is_bare else new, variable])
-        if tree.op is Op.MOMENT:
+        if op is Op.MOMENT:
             laws = (n for n in tree.args[0].find(Op.RELATION) if n.name == r"\sim")
             kept = kept.union(*(law.args[0].free for law in laws))
-        kept = kept.union(tree.bound) if tree.bound else kept
-        needs = self.needs
-        return tree.with_args(
-            [
-                self._rewrite(arg, site, kept) if arg.marks & needs == needs else arg
-                for arg in tree.args
-            ]
-        )
+        elif op in BINDERS:
+            kept = kept.union(tree.bound)
+        args, needs = [], self.needs
+        for arg in tree.args:
+            args.append(self._rewrite(arg, site, kept) if arg.marks & needs == needs else arg)
+        return tree.with_args(args)
 
     def _in_event(self, item: Node, site: Site, kept: frozenset[Node]) -> Node:
         """The names of a probability's variables stay; the bounds of an event are rewritten."""
@@ -342,6 +334,10 @@ class MeanRule(LawRule):
         return self._attached(node, site) if node.op is Op.MOMENT else None
 
 
+def _overlaps(member: Node, kept: frozenset[Node]) -> bool:
+    return any(entry_indices(member, other) or entry_indices(other, member) for other in kept)
+
+
 def _head(node: Node) -> Node:
     return node.args[0] if node.op is Op.CALL else node
 
@@ -359,28 +355,18 @@ def head_of(node: Node) -> Head:
     return (node.op, node.name if node.op is not Op.MUL else "")
 
 
-def nodes_by_head(trees: Iterable[Node]) -> dict[Head, list[Node]]:
-    """The first two distinct nodes with each head."""
-    found: dict[Head, list[Node]] = {}
+def heads_in(trees: Iterable[Node]) -> dict[Head, None]:
+    """The heads of all that a rule might rewrite, in reading order."""
+    found: dict[Head, None] = {}
     for tree in trees:
         if tree.args or tree.op is Op.SYMBOL:
-            _merge(found, {head_of(tree): [tree]})
-            _merge(found, _heads_below(tree))
+            found |= _heads_in(tree)
     return found
 
 
 @remembered
-def _heads_below(tree: Node) -> dict[Head, list[Node]]:
-    return nodes_by_head(tree.args[1:] if tree.op in CALLS else tree.args)
-
-
-def _merge(found: dict[Head, list[Node]], more: dict[Head, list[Node]]) -> None:
-    for head, nodes in more.items():
-        first = found.get(head)
-        if first is None:
-            found[head] = nodes
-        elif len(first) == 1 and (len(nodes) > 1 or nodes[0].digest != first[0].digest):
-            found[head] = [first[0], nodes[nodes[0].digest == first[0].digest]]
+def _heads_in(tree: Node) -> dict[Head, None]:
+    return {head_of(tree): None} | heads_in(tree.args[1:] if tree.op in CALLS else tree.args)
 
 
 @dataclass(eq=False)

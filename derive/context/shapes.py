@@ -23,7 +23,6 @@ from derive.expression.names import bold, plain
 from derive.expression.tree import (
     ABSENT,
     ONE,
-    ZERO,
     Key,
     Node,
     Op,
@@ -120,8 +119,13 @@ class Shapes:
 
     def of(self, node: Node) -> Shape | None:
         """None fits any shape, as 0 does."""
-        if not node.args and node.op is not Op.SYMBOL and node.op is not Op.SPECIAL:
-            return None if node == ZERO or node.op in (Op.ANY_CONSTANT, Op.ABSENT) else SCALAR
+        if not node.args:
+            if node.op is Op.SYMBOL:
+                return self.symbols.get(node.key) or self.symbol(node.key)
+            if node.op is Op.NUMBER:
+                return None if node.name == "0" else SCALAR
+            if node.op is not Op.SPECIAL:
+                return None if node.op in (Op.ANY_CONSTANT, Op.ABSENT) else SCALAR
         if id(node) not in self._memo:
             self._kept.append(node)
             self._memo[id(node)] = _RULES.get(node.op, Shapes._scalar)(self, node)

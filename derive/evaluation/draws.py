@@ -9,10 +9,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from derive.context.domains import Domain, Family
+from derive.context.domains import REAL, Domain
 from derive.evaluation.values import Index, Value
 
 Draw = tuple[str, Index]  # a symbol's plain name, and the indices of one entry
+Drawn = tuple[float, Domain]  # a value, and where a constraint may move it
+Indices = tuple[Index, ...]
 _MASK = 2**64 - 1
 _SCALES: dict[str, Callable[[float], float]] = {
     "plain": lambda u: 0.6 + 1.8 * u,
@@ -53,21 +55,36 @@ def quantile(domain: Domain, u: float, sign: int, scale: str) -> float:
     return domain.high - size if domain.high < math.inf else sign * size
 
 
-@lru_cache(maxsize=1 << 16)
-def draw_entry(seed: int, salt: int, signs: int, scale: str, domain: Domain, draw: Draw) -> float:
-    # Seeds 1 and 2 share their signs but for the mirror, so each real is negative in one.
-    is_mirrored = signs and uniform((seed + 1) // 2 + salt, ("sign", draw)) >= 0.5
-    sign = -signs if is_mirrored else signs or 1
-    return quantile(domain, uniform(seed + salt, (draw,)), sign, scale)
+@lru_cache(maxsize=1 << 13)
+def draw_entries(
+    seed: int, salt: int, signs: int, scale: str, domain: Domain, name: str, indices: Indices
+) -> list[tuple[Draw, Drawn]]:
+    def drawn(draw: Draw) -> Drawn:
+        # Seeds 1 and 2 share their signs but for the mirror, so each real is negative in one.
+        is_mirrored = signs and uniform((seed + 1) // 2 + salt, ("sign", draw)) >= 0.5
+        sign = -signs if is_mirrored else signs or 1
+        return quantile(domain, uniform(seed + salt, (draw,)), sign, scale), domain
+
+    return [((name, index), drawn((name, index))) for index in indices]
 
 
-@lru_cache(maxsize=1 << 12)
-def upper_entry(found: Family, name: str, index: Index) -> tuple[Family, Draw, bool]:
-    """The family and draw that an entry shares with its mirror image, and whether they are one."""
-    *labels, row, column = index
-    is_block = len(labels) == 2 and len(found) == 3
-    mirrored = (*(labels[::-1] if is_block else labels), column, row)
-    return (found[0], *sorted(found[1:])), (name, min(index, mirrored, key=repr)), index == mirrored
+@lru_cache(maxsize=1 << 11)
+def draw_symmetric(
+    seed: int, is_simple: bool, is_block: bool, name: str, indices: Indices
+) -> list[tuple[Draw, Drawn]]:
+    """Entries of a positive definite matrix. A block has two labels, which mirror as well."""
+    found: list[tuple[Draw, Drawn]] = []
+    for index in indices:
+        *labels, row, column = index
+        mirrored = (*(labels[::-1] if is_block and len(labels) == 2 else labels), column, row)
+        draw = (name, min(index, mirrored, key=repr))
+        u = uniform(seed, (draw,))
+        if index == mirrored:
+            value = 2.0 + int(2 * u) if is_simple else 1.3 + 1.5 * u
+        else:
+            value = 0.5 * int(3 * u - 1.5) if is_simple else 0.7 * (u - 0.5)
+        found.append((draw, (value, REAL)))
+    return found
 
 
 @lru_cache(maxsize=1 << 10)

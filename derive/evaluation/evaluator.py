@@ -32,6 +32,7 @@ from numeric.arithmetic import FLOAT64, Arithmetic
 MAX_WORK = 100_000  # operations on one value; an operation on a long array counts for several
 _ARRAY_ENTRIES_PER_OPERATION = 100
 _QUICK = frozenset({Op.ADD, Op.NEG, Op.TRANSPOSE})  # on leaves, sooner done than looked up
+_NAMED = frozenset({Op.SYMBOL, Op.NUMBER})  # leaves that their name tells apart
 _SPECIAL = Op.SPECIAL.mark
 _FEW = 20
 _MOST_KEPT, _LARGEST_KEPT = 500_000, 2000  # entries, of the values that an evaluator remembers
@@ -92,6 +93,8 @@ class Evaluator:
         self.memo: dict[object, Value] = {}
         self.is_float = arithmetic is FLOAT64
         self._frames: dict[object, Frame] = {}  # both sides often bind the same values
+        self._ranges: dict[object, list[Frame]] = {}
+        self._leaves: dict[str, Value] = {}
         self._room = _MOST_KEPT
 
     @property
@@ -117,10 +120,18 @@ class Evaluator:
 
     def __call__(self, tree: Node) -> Value:
         """Equal parts are evaluated once, in the outermost frame that binds what they need."""
-        if tree.size < 4 and (not tree.args or tree.op in _QUICK):
-            return _RULES[tree.op](self, tree)
         frame = home = self.frame
         marks = tree.marks
+        if tree.size < 4:
+            if tree.args:
+                if tree.op in _QUICK:
+                    return _RULES[tree.op](self, tree)
+            elif marks & frame.shadowed or tree.op not in _NAMED:
+                return _RULES[tree.op](self, tree)
+            else:
+                if tree.name not in self._leaves:
+                    self._leaves[tree.name] = _RULES[tree.op](self, tree)
+                return self._leaves[tree.name]
         while not home.marks & marks:
             home = home.outer
         # Two identity matrices that look alike may differ in size.
@@ -154,10 +165,10 @@ class Evaluator:
         per_operation = _ARRAY_ENTRIES_PER_OPERATION if self.is_float else 1
         cost = operations * (1 + self.frame.width / per_operation)
         self.work += cost
-        if self.purse and self.work <= self.budget:
-            self.purse.pay(cost if self.is_float else 4 * cost)
         if self.work > self.budget:
             raise TooCostly
+        if self.purse:
+            self.purse.pay(cost if self.is_float else 4 * cost)
 
     def number(self, value: Value) -> Value:
         """A Python number as a scalar of the arithmetic; other values as they are."""
@@ -173,6 +184,9 @@ class Evaluator:
         if rough.size != 1 or not np.isfinite(rough).all() or abs(rough - np.round(rough)) > 1e-9:
             raise NotEvaluable("an index or a limit of a sum is not a whole number")
         return round(rough.item())
+
+    def holds(self, condition: Node) -> Value:
+        return algebra.truth(self, condition)
 
     def index(self, node: Node) -> Index:
         found: list[int | str] = []
@@ -204,15 +218,27 @@ class Evaluator:
 
     def binding(self, values: Mapping[Slot, Value], points: int = 0) -> Entered:
         """Bind symbols; with `points`, their values run along one new axis of that length."""
-        entered = Entered(self, self.frame_with(values, points))
-        with entered as frame:
-            # What cannot pay for a few operations at this width is refused before it takes memory.
-            if self.work + frame.width * _FEW / _ARRAY_ENTRIES_PER_OPERATION > self.budget:
-                raise TooCostly
-            self.charge(1)
-        return entered
+        frame = self._frame_with(values, points)
+        # What cannot pay for a few operations at this width is refused before it takes memory.
+        if self.work + frame.width * _FEW / _ARRAY_ENTRIES_PER_OPERATION > self.budget:
+            raise TooCostly
+        self.charge(1 + points / _ARRAY_ENTRIES_PER_OPERATION)
+        return Entered(self, frame)
 
-    def frame_with(self, values: Mapping[Slot, Value], points: int = 0) -> Frame:
+    def frames_over(self, slots: Sequence[Slot], ranges: Sequence[Sequence[Value]]) -> list[Frame]:
+        """A frame for each way to give `slots` values from their ranges."""
+        outer = self.frame
+        key = outer, *slots, *[r if type(r) is range else tuple(map(id, r)) for r in ranges]
+        frames = self._ranges.get(key)
+        if frames is None:
+            choices = product(*ranges)
+            frames = [outer.binding(dict(zip(slots, c, strict=True)), 0) for c in choices]
+            if self._room > 0 and outer.width <= _WIDEST_KEPT:
+                self._room -= 100 * len(frames)
+                self._ranges[key] = frames
+        return frames
+
+    def _frame_with(self, values: Mapping[Slot, Value], points: int = 0) -> Frame:
         outer = self.frame
         if not values and not points:
             return outer
@@ -284,7 +310,7 @@ class Evaluator:
         self.charge(rows * columns)
         places = _places(index, rows, columns, is_matrix)
         bound = self.frame.bound if name in self.frame.bound_names else {}
-        free = [place for place in places if (name, place, False) not in bound] if bound else places
+        free = tuple(p for p in places if (name, p, False) not in bound) if bound else places
         cells = self.model.entries(node.key, name, free, of_matrix=is_matrix) if free else []
         if len(free) < len(places):
             drawn = dict(zip(free, cells, strict=True))
@@ -317,10 +343,10 @@ class Entered:
 
 
 @lru_cache(maxsize=256)
-def _places(index: Index, rows: int, columns: int, is_matrix: bool) -> Sequence[Index]:
+def _places(index: Index, rows: int, columns: int, is_matrix: bool) -> tuple[Index, ...]:
     """The indices of an array's entries, row by row."""
     cells = product(range(1, rows + 1), range(1, columns + 1))
-    return [(*index, r, c) if is_matrix else (*index, r * c) for r, c in cells]
+    return tuple((*index, r, c) if is_matrix else (*index, r * c) for r, c in cells)
 
 
 def _unevaluable(what: str) -> Callable[[Evaluator, Node], Value]:

@@ -37,7 +37,7 @@ class Frame:
         "derivatives",
         "known", "marks",
         "outer",
-        "sampled",
+        "sampled", "shadowed",
         "watch",
         "width",
     )  # fmt: skip
@@ -48,6 +48,7 @@ class Frame:
         self.marks = marks
         self.bound: Mapping[Slot, Value] = outer.bound if outer else {}
         self.bound_names: frozenset[str] = outer.bound_names if outer else frozenset()
+        self.shadowed: int = (outer.shadowed if outer else 0) | (marks if marks != _ALL else 0)
         self.depth: int = outer.depth if outer else 0  # how many axes come before rows and columns
         self.width: int = outer.width if outer else 1  # how many points those axes hold
         self.derivatives: int = outer.derivatives if outer else 0

@@ -7,13 +7,13 @@ on every machine and in every arithmetic, and `x_2` agrees with the second entry
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from derive.context.dimensions import Dim, Length
-from derive.context.domains import REAL, Domain, Family, family_of
+from derive.context.domains import Domain, Family, family_of
 from derive.context.setting import Setting
-from derive.evaluation.draws import Draw, draw_entry, uniform, upper_entry
+from derive.evaluation.draws import Draw, Drawn, Indices, draw_entries, draw_symmetric, uniform
 from derive.evaluation.values import Index, NotEvaluable, Value
 from derive.expression.tree import Key, Node, Op, integer_value, is_indexed
 
@@ -44,7 +44,7 @@ class Model:
         self.setting = setting
         self.style = style
         self.lengths = dict(lengths or {})
-        self.drawn: dict[Draw, tuple[float, Domain]] = {}
+        self.drawn: dict[Draw, Drawn] = {}
         self._pending: set[Dim] = set()
         if setting.shapes.dims:
             self._assign_lengths()
@@ -134,13 +134,13 @@ class Model:
         return self.entries(node.key, name, (index,))[0]
 
     def entries(
-        self, key: Key, name: str, indices: Sequence[Index], *, of_matrix: bool = False
+        self, key: Key, name: str, indices: Indices, *, of_matrix: bool = False
     ) -> list[Value]:
         """Entries of one array, whose indices differ only in their last places."""
         found, first = family_of(key), indices[0]
         domain = self.setting.domain(found)
         if domain.kind in ("definite", "symmetric", "diagonal") and _pair(first):
-            return [self._symmetric_entry(found, domain, name, index) for index in indices]
+            return self._symmetric(found, domain, name, indices)
         if (
             domain.kind in ("simplex", "one_hot")
             and first
@@ -148,34 +148,22 @@ class Model:
             and (dim := self.setting.simplex_length(key))
         ):
             return [self._share(found, domain, name, index, self.length(dim)) for index in indices]
-        seed, signs, scale, _, adjusted = self.style
-        salt, signs, values = self.seed_of(found) - seed, signs or int(of_matrix), []
-        for index in indices:
-            draw = (name, index)
-            if draw in adjusted:
-                values.append(adjusted[draw])
-                continue
-            if draw not in self.drawn:
-                self.drawn[draw] = draw_entry(seed, salt, signs, scale, domain, draw), domain
-            values.append(self.drawn[draw][0])
-        return values
+        seed, signs, scale, *_ = self.style
+        salt, signs = self.seed_of(found) - seed, signs or int(of_matrix)
+        return self._settled(draw_entries(seed, salt, signs, scale, domain, name, indices))
 
-    def _symmetric_entry(self, found: Family, domain: Domain, name: str, index: Index) -> Value:
-        found, draw, is_diagonal = upper_entry(found, name, index)
-        if draw in self.style.adjusted:
-            return self.style.adjusted[draw]
-        if draw in self.drawn and self.drawn[draw][1] is REAL:
-            return self.drawn[draw][0]
-        u = self.uniform(found, draw)
-        simple = self.style.scale == "simple"
-        if is_diagonal:
-            value = 2.0 + int(2 * u) if simple else 1.3 + 1.5 * u
-        elif domain.kind == "diagonal":
-            return 0.0
-        else:
-            value = 0.5 * int(3 * u - 1.5) if simple else 0.7 * (u - 0.5)
-        self.drawn[draw] = value, REAL
-        return value
+    def _symmetric(self, found: Family, domain: Domain, name: str, indices: Indices) -> list[Value]:
+        seed = self.seed_of((found[0], *sorted(found[1:])))
+        draws = draw_symmetric(seed, self.style.scale == "simple", len(found) == 3, name, indices)
+        if domain.kind != "diagonal":
+            return self._settled(draws)
+        # What is drawn for the diagonal is above 1, and for the other entries below it.
+        return [self._settled([draw])[0] if draw[1][0] > 1 else 0.0 for draw in draws]
+
+    def _settled(self, draws: list[tuple[Draw, Drawn]]) -> list[Value]:
+        """An entry keeps the value that it was adjusted to, or else the first that it drew."""
+        adjusted, first = self.style.adjusted, self.drawn.setdefault
+        return [adjusted[draw] if draw in adjusted else first(draw, new)[0] for draw, new in draws]
 
     def _share(self, found: Family, domain: Domain, name: str, index: Index, count: int) -> Value:
         """An entry of a vector that sums to one; shares are multiples of 2^-20, so exactly."""

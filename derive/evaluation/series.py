@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from derive.context.domains import family
@@ -54,40 +54,33 @@ def members(evaluate: Evaluator, variables: Node) -> list[tuple[Slot, Node]]:
 
 def each(evaluate: Evaluator, node: Node, action: Callable[[Node], Value]) -> list[Value]:
     """`action` on the body of a sum, once for each value of its index."""
-    from derive.evaluation.algebra import truth
-
-    body, _, _, _, condition = node.args
-    filtered = condition and condition.name != r"\in"
+    body, index, _, _, condition = node.args
+    variables = members(evaluate, index)
+    ranges = _ranges(evaluate, node, variables)
+    evaluate.charge(body.size * math.prod(map(len, ranges)))
+    is_filtered = condition and condition.name != r"\in"
     results = []
     saved = evaluate.frame
     try:
-        for values in _assignments(evaluate, node):
-            evaluate.frame = evaluate.frame_with(values)
-            if not filtered or truth(evaluate, condition):
+        for frame in evaluate.frames_over([slot for slot, _ in variables], ranges):
+            evaluate.frame = frame
+            if not is_filtered or evaluate.holds(condition):
                 results.append(action(body))
-            evaluate.frame = saved
     finally:
         evaluate.frame = saved
     return results
 
 
-def _assignments(evaluate: Evaluator, node: Node) -> Iterator[dict[Slot, Value]]:
-    body, index, low, high, condition = node.args
-    variables = members(evaluate, index)
+def _ranges(
+    evaluate: Evaluator, node: Node, variables: list[tuple[Slot, Node]]
+) -> list[Sequence[Value]]:
+    _, index, low, high, condition = node.args
     if low or high:
         first = evaluate.integer(low) if low else 1
-        ranges: list[Sequence[Value]] = [range(first, _last(evaluate, node, first) + 1)]
-        evaluate.charge(max(0, len(ranges[0]) - 1000))
-    elif condition and condition.name == r"\in":
-        ranges = [_elements(evaluate, index, condition.args[1])]
-    else:
-        ranges = [enumerated(evaluate, symbol) for _, symbol in variables]
-    if len(ranges) < len(variables):
-        ranges *= len(variables)
-    slots = [slot for slot, _ in variables]
-    for values in itertools.product(*ranges):
-        evaluate.charge(body.size)
-        yield dict(zip(slots, values, strict=True))
+        return [range(first, _last(evaluate, node, first) + 1)] * len(variables)
+    if condition and condition.name == r"\in":
+        return [_elements(evaluate, index, condition.args[1])] * len(variables)
+    return [enumerated(evaluate, symbol) for _, symbol in variables]
 
 
 def _last(evaluate: Evaluator, node: Node, first: int) -> int:

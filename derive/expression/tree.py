@@ -17,11 +17,8 @@ Span = tuple[int, int]
 Fact = TypeVar("Fact")
 
 
-BINDERS = frozenset(
-    {Op.SUM, Op.PRODUCT, Op.SEQUENCE, Op.INTEGRAL, Op.AT, Op.BETWEEN, Op.LIMIT, Op.EXTREMUM}
-)
-_BINDING = BINDERS | {Op.BUILD}
 RANGED = frozenset({Op.SUM, Op.PRODUCT, Op.SEQUENCE})
+BINDERS = RANGED | {Op.INTEGRAL, Op.AT, Op.BETWEEN, Op.LIMIT, Op.EXTREMUM, Op.BUILD}
 CALLS = frozenset({Op.CALL, Op.PROBABILITY})
 
 
@@ -108,26 +105,23 @@ class Node:
 
     def find(self, *ops: Op) -> list[Node]:
         """The nodes of these kinds, in the order of `walk`."""
-        wanted = 0
-        for op in ops:
-            wanted |= op.mark
-        if not self.marks & wanted:
+        if not self.has(*ops):
             return []
         return [node for node in (self, *self._descendants()) if node.op in ops]
 
     def has(self, *ops: Op) -> bool:
-        for op in ops:  # noqa: SIM110  (a generator would take three times as long)
-            if self.marks & op.mark:
-                return True
-        return False
+        wanted = 0
+        for op in ops:
+            wanted |= op.mark
+        return self.marks & wanted != 0
 
     @property
     def bound(self) -> tuple[Node, ...]:
         """The symbols that this node binds in its first argument."""
-        if self.op is Op.BUILD:
-            return self.args[1:]
         if self.op not in BINDERS:
             return ()
+        if self.op is Op.BUILD:
+            return self.args[1:]
         variable = self.args[1]
         variables = variable.args if variable.op is Op.TUPLE else (variable,)
         return tuple(v for v in variables if v.op is Op.SYMBOL)
@@ -137,18 +131,17 @@ class Node:
         """The free symbols, with those in their subscripts; not the names of called functions."""
         if self._free is None:
             if self.op is Op.SYMBOL:  # kept, the set would make a cycle for the collector
-                own = frozenset((self,))
-                return own.union(*[arg.free for arg in self.args]) if self.args else own
+                return _free_in((self,))
             self._free = self._find_free()
         return self._free
 
     @property
     def subscripts(self) -> frozenset[Node]:
         """The symbols that stand in the scripts of the free ones, as `i` does in `x_i`."""
-        return _NO_SYMBOLS.union(*[script.free for member in self.free for script in member.args])
+        return _free_in([script for member in self.free for script in member.args])
 
     def _find_free(self) -> frozenset[Node]:
-        if self.op in _BINDING and (bound := self.bound):
+        if self.op in BINDERS and (bound := self.bound):
             inner, outer = [self.args[0]], list(self.args[2:])
             if self.op in RANGED or self.op is Op.EXTREMUM:
                 inner.append(outer.pop())
@@ -158,7 +151,7 @@ class Node:
                 found.update(*(part.free for part in outer))
             return frozenset(found)
         args = (*self.args[0].args, *self.args[1:]) if self.op in CALLS else self.args
-        return args[0].free if len(args) == 1 else _NO_SYMBOLS.union(*[arg.free for arg in args])
+        return _free_in(args)
 
 
 class _Absent(Node):
@@ -176,7 +169,16 @@ class _Absent(Node):
         return self
 
 
-_NO_SYMBOLS = frozenset[Node]()
+def _free_in(trees: Iterable[Node]) -> frozenset[Node]:
+    found: set[Node] = set()
+    for tree in trees:
+        if tree.op is Op.SYMBOL:
+            found.add(tree)
+            if tree.args:
+                found |= _free_in(tree.args)
+        elif tree.args:
+            found |= tree.free
+    return frozenset(found)
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,7 @@ from derive.context.conventions import usual_meaning
 from derive.context.domains import family
 from derive.context.facts import isolate
 from derive.context.reading import quantities
-from derive.context.rules import Site, head_of, nodes_by_head
+from derive.context.rules import Site, head_of, heads_in
 from derive.context.scope import Scope
 from derive.context.statements import Statement
 from derive.expression.substitution import fresh
@@ -121,7 +121,7 @@ def _restated(link: Link) -> Statement | None:
     context, equation = link.context, relation("=", link.left, link.right)
     mirrored = relation("=", link.right, link.left)
     source = None
-    for head in nodes_by_head((link.left, link.right)):
+    for head in heads_in((link.left, link.right)):
         for rule in context.rules_for(head):
             if rule.statement and (
                 rule.stated or relation("=", rule.pattern, rule.replacement)

@@ -103,7 +103,7 @@ class Trial:
         self.setting = setting
         self.constraints = constraints
         self.assumed_independence = False
-        self.met_dependence = any(tree.has(Op.MOMENT, Op.PROBABILITY) for tree in constraints)
+        self.met_dependence = False
         self.vanished = True
         self._ties: dict[Node, bool] = {}
         self.outcomes: dict[Mode, Outcome] = {}
@@ -255,6 +255,7 @@ class Trial:
             if adjusted is None:
                 return None
             style = adjusted
+            self.met_dependence |= any(c.has(Op.MOMENT, Op.PROBABILITY) for c in self.constraints)
         if self.setting.predicates:
             evaluate = Evaluator(Model(self.setting, style))
             if not all(

@@ -19,7 +19,7 @@ from derive.verdicts.theorems import against_proof
 
 _UNKNOWN_COMMAND = re.compile(r"the command (\S+) is not known")
 _RECURSION_LIMIT = 8000  # the deepest nesting that the parser accepts, with room to spare
-_OBJECTS_PER_COLLECTION = 50_000
+_OBJECTS_PER_COLLECTION = 500_000
 
 
 def judge_document(
@@ -32,7 +32,7 @@ def judge_document(
 
 @contextmanager
 def _suited_interpreter() -> Iterator[None]:
-    """Deep recursion, and few collections: at the usual rate they take an eighth of the time."""
+    """Deep recursion, and few collections: judging makes many objects and few cycles."""
     limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     gc.set_threshold(_OBJECTS_PER_COLLECTION, *thresholds[1:])

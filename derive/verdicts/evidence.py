@@ -15,7 +15,7 @@ from derive.context.reading import Reading
 from derive.context.rules import Rule, Use
 from derive.context.statements import Statement
 from derive.expression.names import letter, plain
-from derive.expression.tree import ZERO, Node, Op
+from derive.expression.tree import BINDERS, ZERO, Node, Op
 from derive.tex.parser import UNBALANCED
 from derive.tex.vocabulary import ORDERS
 from derive.verdicts.comparison import Status
@@ -167,10 +167,11 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
         or any(s.has(*_UNSURE) for s in (own, other))
     ):
         return False
-    if _idle_derivatives(fix.tree) > _idle_derivatives(own):
+    if own.has(Op.DERIVATIVE) and _idle_derivatives(fix.tree) > _idle_derivatives(own):
         return False  # it only makes a term vanish
-    bound = {variable for side in (own, other) for node in side.walk() for variable in node.bound}
-    if (old.free - new.free) & (own.free - other.free) & bound:
+    gone = (old.free - new.free) & (own.free - other.free)
+    binders = (node for side in (own, other) for node in side.find(*BINDERS))
+    if gone and any(not gone.isdisjoint(node.bound) for node in binders):
         return True  # a variable of a sum or an integral has leaked out of it
     are_akin = letter(old.name).lower() == letter(new.name).lower() and old.name != new.name
     if are_akin and not {old, new} <= other.free & fix.tree.free:
@@ -187,7 +188,7 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
     if fix.edit.what == INDEX or own.size < 10 or own.has(Op.MOMENT, Op.INDICATOR, Op.OPAQUE):
         return False
     # A substitution would have taken the right symbol away everywhere on that side.
-    return any(node == new for node in own.walk()) and not fix.edit.is_repeated
+    return not fix.edit.is_repeated and new in own.find(new.op)
 
 
 def _idle_derivatives(tree: Node) -> int:

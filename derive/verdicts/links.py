@@ -105,7 +105,7 @@ class Link:
             else following(self.context, Reading(self.left, self.right))
         ):
             key = (reading.left, reading.right, reading.constraints)
-            if reading.rules and (self._is_astray(reading) or self._is_futile(reading)):
+            if self._is_astray(reading) or (reading.rules and self._is_futile(reading)):
                 continue
             if key not in seen:
                 seen.add(key)
@@ -121,8 +121,10 @@ class Link:
         return self.best
 
     def _is_astray(self, reading: Reading) -> bool:
-        """Whether, late in the search, a reading has taken the sides far apart again."""
-        if len(self.attempts) < _FREE_ATTEMPTS or reading.constraints:
+        """Whether a late reading leaves the sides far apart, or takes them apart again."""
+        if reading.constraints:
+            return reading.follows is None and reading.imbalance > 2
+        if len(self.attempts) < _FREE_ATTEMPTS or not reading.rules:
             return False
         return reading.imbalance > 2 + min(a.reading.imbalance for a in self.attempts)
 

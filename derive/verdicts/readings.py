@@ -12,7 +12,7 @@ from functools import cached_property
 
 from derive.context.calculus import factorisations
 from derive.context.conventions import usual_meaning
-from derive.context.customs import Summed, customary_values, has_custom, summed
+from derive.context.customs import Summed, customary_values, summed
 from derive.context.domains import family
 from derive.context.kinds import Kind
 from derive.context.matching import valued, variable_name
@@ -21,7 +21,7 @@ from derive.context.rules import Convention, Exactly, Head, Rule, Site, Use
 from derive.context.scope import Scope
 from derive.context.statements import Statement
 from derive.expression.names import is_bold
-from derive.expression.tree import ABSENT, CALLS, Key, Node, Op
+from derive.expression.tree import ABSENT, Key, Node, Op
 
 _REACH = {Use.DEFINITION: 80, Use.LAW: 80, Use.REVERSED: 20, Use.VALUE: 20, Use.TERM: 20}
 _COST = {
@@ -122,14 +122,13 @@ class Context:
         return self.statement.number - source.number <= _REACH[rule.use]
 
     def _candidates(self, head: Head, reading: Reading) -> Sequence[Rule]:
-        nodes = reading.named.get(head)
-        if not nodes or not (nodes[0].op in CALLS or has_custom(nodes[0].name)):
+        if head not in reading.customary:
             return self.rules_for(head)
         return (*self.rules_for(head), *self._conventions(head, reading))
 
     def _conventions(self, head: Head, reading: Reading) -> Iterator[Rule]:
         """What custom, or the rules of probability, would put for the nodes that have `head`."""
-        for node in reading.named.get(head, ()):
+        for node in reading.customary[head]:
             if node.op is Op.CALL:
                 calls = (*reading.left.find(Op.PROBABILITY), *reading.right.find(Op.PROBABILITY))
                 variable = next((n.args[1] for n in calls if n.args[1].op is Op.SYMBOL), ABSENT)
@@ -180,7 +179,7 @@ class Context:
         shorter = left if reading.left.size <= 2 * reading.right.size else set()
         shorter = shorter | (right if reading.right.size <= 2 * reading.left.size else set())
         tried = {rule for rule in reading.rules if _is_spent(rule, reading)}
-        for head in reading.named:
+        for head in reading.heads:
             rank = 0
             for rule in self._candidates(head, reading):
                 # A value from another case could make any step true, unless the symbol vanishes.
@@ -233,7 +232,7 @@ class Context:
         for _ in range(_LAYERS):
             before = reading
             left, right = before.quantities
-            for head in before.named:
+            for head in before.heads:
                 is_lonely = head not in left or head not in right
                 if lonely and not is_lonely:
                     continue

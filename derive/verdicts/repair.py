@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from operator import itemgetter
-
-import numpy as np
 
 from derive.context.domains import family
 from derive.context.reading import Reading
@@ -241,7 +240,7 @@ class _Screen:
         if sample is None or self.trial.claim.form is not Form.EQUAL or not sample.right.any():
             return
         left, right = sample.left.flat[0], sample.right.flat[0]
-        if right and (ratio := _simple(left / right)) is not None:
+        if right and (ratio := _simple(float(left / right))) is not None:
             yield Edit(tree, _scaled(ratio, tree), "a factor", 9)
         if sample.left.size > 1:
             return
@@ -250,10 +249,11 @@ class _Screen:
             for s in sorted(tree.free | self.trial.claim.left.free, key=repr)
             if self._is_scalar(s)
         ]
+        values = {scalar: float(self.evaluate.value(scalar)) for scalar in scalars[:6]}
         for count in range(4):
-            for factors in itertools.combinations_with_replacement(scalars[:6], count):
-                size = float(np.prod([self.evaluate.value(factor) for factor in factors]))
-                if size and (share := _simple((left - right) / size)) is not None:
+            for factors in itertools.combinations_with_replacement(values, count):
+                size = math.prod(values[factor] for factor in factors)
+                if size and (share := _simple(float(left - right) / size)) is not None:
                     term = _scaled(share, _monomial(factors)) if factors else _scaled(share, None)
                     terms = tree.args if tree.op is Op.ADD else (tree,)
                     middle = max(1, len(terms) - 1)
@@ -277,8 +277,12 @@ class _Screen:
 def _simple(value: float) -> Fraction | None:
     if not 1e-3 < abs(value) < 1e3:
         return None
-    fraction = Fraction(value).limit_denominator(12)
-    return fraction if abs(fraction - value) < 1e-7 else None
+    near = (Fraction(round(value * d), d) for d in range(1, 13) if _is_whole(value * d, 1e-7 * d))
+    return next(near, None)
+
+
+def _is_whole(value: float, tolerance: float) -> bool:
+    return abs(value - round(value)) < tolerance
 
 
 def _monomial(factors: tuple[Node, ...]) -> Node:

@@ -26,7 +26,7 @@ from derive.evaluation.values import (
     transposed,
 )
 from derive.expression.names import plain
-from derive.expression.tree import INFINITY, MINUS_ONE, Node, Op, negate
+from derive.expression.tree import INFINITY, MINUS_ONE, Node, Op, mark_of, negate
 from numeric.calculus import extrapolate, stencil
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ def _integral(evaluate: Evaluator, node: Node) -> Value:
     if not high or _covers_domain(evaluate, variable, low, high):
         if low and not high and low.op is not Op.SYMBOL and low.op is not Op.POW:
             raise NotEvaluable("an integral runs over a region that is not understood")
+        if evaluate.mode.exact and _never_decays(evaluate, body, variable):
+            raise NotEvaluable("an integral of unknown functions has no value of its own")
         return over_all(evaluate, members(evaluate, variable), integrand)
     start, end = (evaluate.number(evaluate(limit)) for limit in (low, high))
     if evaluate.mode.exact:
@@ -56,6 +58,21 @@ def _integral(evaluate: Evaluator, node: Node) -> Value:
         raise NotEvaluable("an integral over a vector has limits")
     with evaluate.binding({evaluate.slot(variable): nodes}, len(nodes)):
         return measures.weighted_sum(evaluate, weights, integrand())
+
+
+def _never_decays(evaluate: Evaluator, body: Node, variable: Node) -> bool:
+    """Whether only unknown functions, which are waves, take a variable that has no bound."""
+    if variable.op is not Op.SYMBOL or not body.has(Op.CALL) or evaluate.setting.invertible:
+        return False
+    domain = measures.domain_of(evaluate, variable)
+    is_unbounded = domain.kind == "real" and domain.high - domain.low == math.inf
+    return is_unbounded and not _stands_outside_calls(body, mark_of(variable.name))
+
+
+def _stands_outside_calls(tree: Node, mark: int) -> bool:
+    if tree.op is Op.CALL or not tree.marks & mark:
+        return False
+    return tree.op is Op.SYMBOL or any(_stands_outside_calls(arg, mark) for arg in tree.args)
 
 
 def _within_support(

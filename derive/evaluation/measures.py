@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -199,8 +200,8 @@ def over_space(evaluate: Evaluator, slot: Slot, dimension: int, body: Callable[[
     evaluate.approximate = True
     centre: Value = arithmetic.array(np.zeros((dimension, 1)))
     spread: Value = arithmetic.array(2 * np.eye(dimension))
-    for round_ in range(_ADAPTATIONS + 1):
-        is_last = round_ == _ADAPTATIONS
+    is_last = False
+    for round_ in range(1, _ADAPTATIONS + 2):
         points = _HERMITE_POINTS[dimension] * (2 + is_last * (1 + evaluate.mode.level)) // 2
         standard, weights = (
             on_new_axis(a, depth) for a in standard_normal(evaluate, dimension, points)
@@ -215,11 +216,18 @@ def over_space(evaluate: Evaluator, slot: Slot, dimension: int, body: Callable[[
             break
         mass = total(abs(terms))
         mass = arithmetic.divide(mass, mass.sum(axis=0))
+        old_centre, old_spread = centre, spread
         centre = (mass * nodes).sum(axis=0)
         offsets = nodes - centre
         covariance = (mass * (offsets @ transposed(offsets))).sum(axis=0)
         # Early rounds keep some of the old spread, lest one node with all the mass trap the rule.
-        kept = spread @ transposed(spread) / 8 if round_ < 2 else 0
+        kept = spread @ transposed(spread) / 8 if round_ < 3 else 0
         spread = arithmetic.cholesky(covariance + kept)
+        change = total(abs(centre - old_centre)) + total(abs(spread - old_spread))
+        change = arithmetic.to_float(change)
+        if np.isnan(change).all():
+            return tidy(terms.sum(axis=0)) * math.nan
+        narrowest = arithmetic.to_float(volume).min(axis=-1, keepdims=True)
+        is_last = round_ == _ADAPTATIONS or (round_ > 2 and bool(np.all(change < narrowest / 5)))
     scale = arithmetic.power(2 * arithmetic.pi, arithmetic.divide(dimension, 2))
     return tidy(terms.sum(axis=0)) * scale

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache, cached_property
@@ -331,6 +331,7 @@ class Trial:
         """Whether the ratio, or the difference, stays put as the variables of interest change."""
         is_ratio = self.claim.form is Form.PROPORTIONAL
 
+        @cache
         def stays(families: frozenset[Family]) -> bool | None:
             others = (self.varied(style, mode, families, salt) for salt in (1, 2, 3))
             other = next(
@@ -357,18 +358,17 @@ class Trial:
                 # A likelihood is read in its conditions only if nothing in them was dropped.
                 if result or self.claim.is_stated or self._is_posterior():
                     return result
-        steady = {
-            found for found in sorted(present) if self._varies(found) and stays(frozenset({found}))
-        }
-        if (
-            self.claim.interest
-            and not any(choice & steady for choice in self.claim.interest)
-            and any(choice & present for choice in self.claim.interest)
-        ):
+
+        def has_steady(families: Iterable[Family]) -> bool:
+            return any(self._varies(f) and stays(frozenset({f})) for f in sorted(families))
+
+        of_interest = present & frozenset[Family]().union(*self.claim.interest)
+        if of_interest and not has_steady(of_interest):
             return False
         terms = _parts(self.claim.right, Op.MUL if is_ratio else Op.ADD)
         parts = [{family(member) for member in term.free} for term in terms]
-        return bool(steady) and all(part & steady for part in parts if any(map(self._varies, part)))
+        varying = [part for part in parts if any(map(self._varies, part))]
+        return bool(varying) and all(map(has_steady, varying))
 
     def _is_posterior(self) -> bool:
         """Whether the variables are parameters, so that the conditions can only be data."""

@@ -98,6 +98,16 @@ def upper_gamma(s: Value, x: Value) -> Value:
     return np.where(s == 0, special().exp1(x), special().gammaincc(s, x) * gamma(s))[()]
 
 
+def _scalar_besseli(v: float, x: float) -> float:
+    if not (0 <= v < 30 and abs(x) < 12 and (x >= 0 or v % 1 == 0)):
+        return float(special().iv(v, x))
+    # The terms of the series have one sign, so nothing cancels.
+    terms = [(x / 2) ** v / math.gamma(v + 1)]
+    while abs(terms[-1]) > 1e-18 * abs(terms[0]):
+        terms.append(terms[-1] * x * x / (4 * len(terms) * (len(terms) + v)))
+    return math.fsum(terms)
+
+
 def scaled_besseli(v: Value, x: Value) -> Value:
     """I_v(x) e^-|x|."""
     # The general routine gives NaN past x = 1e9, and the routines for orders 0 and 1 do not.
@@ -110,6 +120,7 @@ gamma = by_size(math.gamma, _array_gamma)
 loggamma = by_size(math.lgamma, lambda x: special().gammaln(x))
 beta = by_size(_scalar_beta, _array_beta)
 binomial = by_size(_scalar_binomial)
+besseli = by_size(_scalar_besseli, lambda v, x: special().iv(v, x))
 erf = by_size(math.erf, lambda x: special().erf(x))
 erfc = by_size(math.erfc, lambda x: special().erfc(x))
 normal_quantile = by_size(_scalar_normal_quantile, lambda p: special().ndtri(p))

@@ -88,7 +88,7 @@ OPERATORS: Mapping[str, Operator] = {
         lambda p: (p >= 0) & (p <= 1),
     ),
     "besseli": Operator(
-        lambda v, x: special().iv(v, x),
+        floats.besseli,
         precise.besseli,
         lambda _, v, x: x.bessel_i(v),
         has_order=True,

@@ -210,6 +210,8 @@ def note_use(declared: Declarations, statement: Statement) -> None:
     trees = statement.trees
     if not statement.signs and not statement.formula.display:
         trees = [tree for tree in trees if tree.op is not Op.SYMBOL]
+    if not trees:
+        return
     if len(trees) > 1 and all(sign.text in (*words.EQUALS, r"\sim") for sign in statement.signs):
         sign = statement.signs[0].text if statement.signs[0].text == r"\sim" else "="
         trees = [relation(sign, *pair) for pair in itertools.pairwise(trees)]

@@ -73,14 +73,11 @@ def _divide(evaluate: Evaluator, node: Node) -> Value:
 
 
 def inverse(evaluate: Evaluator, matrix: Value) -> Value:
-    result = evaluate.arithmetic.inverse(matrix)
-    if (
-        evaluate.is_float
-        and result.ndim == 2
-        and not abs(result).max() * abs(matrix).max() < _WORST_CONDITION
-    ):
-        return result * math.nan  # rounding would decide the comparison
-    return result
+    if not evaluate.is_float or matrix.ndim > 2:
+        return evaluate.arithmetic.inverse(matrix)
+    result = evaluate.arithmetic.untested_inverse(matrix)
+    condition = math.prod(max(map(abs, part.ravel().tolist())) for part in (matrix, result))
+    return result if condition < _WORST_CONDITION else result * math.nan  # rounding would decide
 
 
 def orthonormalised(evaluate: Evaluator, matrix: Value) -> Value:

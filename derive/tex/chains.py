@@ -68,6 +68,9 @@ def _flatten(items: list[Item]) -> Iterator[Item]:
     while position < len(items):
         item = items[position]
         position += 1
+        if item.items is None and item.text.isalnum():
+            yield item
+            continue
         if item.text in (r"\overset", r"\stackrel", r"\underset") and position + 1 < len(items):
             note, sign = items[position : position + 2]
             if (text := sign.source()) in words.RELATIONS | words.IMPLICATIONS | _OPERATORS:
@@ -218,7 +221,9 @@ class _Builder:
 
     def add(self, row: list[Item], position: int) -> int:
         item = row[position]
-        if self.depth or opens(item):
+        if not item.font and item.text.isalnum() and len(item.text) == 1:
+            self.side.append(item)
+        elif self.depth or opens(item):
             if not self.depth and (end := _remark_end(row, position, bool(self.side))):
                 self.remark("".join(_note(i) for i in row[position:end]))
                 return end

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from string import ascii_letters, digits
 
 from derive.tex import vocabulary as words
 from derive.tex.tokens import Token
@@ -51,6 +52,7 @@ class Item:
 
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*\.?")
+_SIMPLE = frozenset(ascii_letters + digits)  # most tokens, which no rule joins or renames
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): r"\le", (">", "="): r"\ge"}
 _PAIRS |= {(r"\not", "="): r"\ne", (r"\not", r"\in"): r"\notin", ("=", "="): "="}
 _PAIRS |= {(r"\mid", r"\mid"): r"\|", ("=", ">"): r"\Rightarrow", (r"\perp", r"\perp"): r"\perp"}
@@ -90,6 +92,9 @@ class _Reader:
             self.position += 1
             if token.text == "}":
                 break
+            if token.text in _SIMPLE and not spaced:
+                items.append(Item(token.text, token.start, token.end, font))
+                continue
             if token.text == r"\end":
                 self.raw_argument()
                 break
@@ -251,7 +256,8 @@ def _join_words(items: list[Item]) -> list[Item]:
 
 
 def _is_ascii_letter(item: Item) -> bool:
-    return item.is_letter and len(item.text) == 1 and item.text.isascii() and item.font != "text"
+    is_letter = len(item.text) == 1 and item.text in ascii_letters
+    return is_letter and item.items is None and item.font != "text"
 
 
 def _continues(previous: Item, item: Item) -> bool:

@@ -25,7 +25,10 @@ def operand(parser: Parser) -> Node:
     """The next operand, without the scripts that follow it."""
     start = parser.peek().start
     tree = _operand(parser)
-    return tree if tree.op is Op.SYMBOL and tree.args else tree.at(parser.span_from(start))
+    if tree.op is Op.SYMBOL and tree.args:
+        return tree
+    span = parser.span_from(start)
+    return tree if tree.span == span else tree.at(span)
 
 
 def _operand(parser: Parser) -> Node:
@@ -37,7 +40,7 @@ def _operand(parser: Parser) -> Node:
     if item.items is not None:
         return _group(parser, item)
     if item.is_letter or item.font in ("word", "text"):
-        return symbol(name_of(item))
+        return Node(Op.SYMBOL, (), name_of(item), (item.start, item.end))
     if item.text.isdigit() or (item.text == "." and parser.peek().text.isdigit()):
         return _number(parser, item)
     if item.text in words.ACCENTS:

@@ -48,7 +48,7 @@ def parse_items(items: list[Item], choices: Choices | None = None) -> Node:
     if not items:
         raise ParseError("a side is empty")
     choices = choices or Choices()
-    surplus = sum(opens(item) - closes(item) for item in items)
+    surplus = sum(opens(item) - closes(item) for item in items if not item.text.isalnum())
     last = items[-1]
     if surplus == -1 and closes(last):
         items = items[:-1]
@@ -336,10 +336,9 @@ class Parser:
         return count % 2 == 0 and not (count == 2 and self.peek(1).text == text)
 
     def factor(self) -> Node:
-        start = self.peek().start
-        if self.peek().text in ("|", r"\|"):
-            return postfix(self, self._between_bars(), start)
-        return postfix(self, operand(self), start)
+        item = self.peek()
+        tree = self._between_bars() if item.text in ("|", r"\|") else operand(self)
+        return postfix(self, tree, item.start)
 
     def _between_bars(self) -> Node:
         opener = self.take()

@@ -18,8 +18,8 @@ _TRANSPOSES = {"T": "T", r"\top": "", "-T": "T", r"-\top": ""}
 
 
 def postfix(parser: Parser, tree: Node, start: int) -> Node:
-    while parser.peek().items is None:
-        text = parser.peek().text
+    while (item := parser.peek()).items is None:
+        text = item.text
         if text in ("_", "^"):
             tree = _scripted(parser, tree, *parser.scripts(), start)
         elif text == "'":

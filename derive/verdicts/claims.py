@@ -51,19 +51,17 @@ def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) 
             left.args[0],
             Node(Op.DERIVATIVE, (_without_constant(right, left), left.args[1])),
         )
-    interest = _interest(subject or left)
     bare = _without_constant(left, right), _without_constant(right, left)
+    if bare == (left, right) and sign != r"\propto":
+        return Claim(Form.EQUAL, left, right)
+    interest = _interest(subject or left)
     if bare != (left, right):
         is_factor = any(
             side.op is Op.MUL for side, b in zip((left, right), bare, strict=True) if side != b
         )
         return Claim(Form.PROPORTIONAL if is_factor else Form.OFFSET, *bare, interest)
-    if sign == r"\propto":
-        # On the log scale, authors write "proportional" for "equal up to a constant".
-        return Claim(
-            Form.OFFSET if _is_log_scale(left) else Form.PROPORTIONAL, left, right, interest
-        )
-    return Claim(Form.EQUAL, left, right)
+    # On the log scale, authors write "proportional" for "equal up to a constant".
+    return Claim(Form.OFFSET if _is_log_scale(left) else Form.PROPORTIONAL, left, right, interest)
 
 
 def _is_log_scale(tree: Node) -> bool:

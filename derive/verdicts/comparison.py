@@ -75,9 +75,7 @@ class Sample:
 
     @cached_property
     def size(self) -> float:
-        if type(self.left) is type(self.right) is np.float64:
-            return float(max(abs(self.left), abs(self.right)))
-        return float(max(np.abs(self.left).max(), np.abs(self.right).max()))
+        return max(_largest(self.left), _largest(self.right))
 
     @property
     def gap(self) -> float:
@@ -399,6 +397,8 @@ class Trial:
 def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
     """The sample of two values; a row may stand for a column, and 0 for any array of zeros."""
     arithmetic = evaluate.arithmetic
+    if evaluate.is_float:
+        left, right = evaluate.number(left), evaluate.number(right)
     if type(left) is type(right) is np.float64:  # the commonest case, and much quicker so
         gap = abs(float(left) - float(right))
         return Sample(left, right, gap, evaluate) if math.isfinite(gap) else None
@@ -415,6 +415,10 @@ def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
     with arithmetic.active():
         difference = float(np.abs(arithmetic.to_float(left - right)).max())
     return Sample(ours, theirs, difference, evaluate) if math.isfinite(difference) else None
+
+
+def _largest(value: Value) -> float:
+    return float(abs(value) if type(value) is np.float64 else np.maximum.reduce(abs(value), None))
 
 
 def _is_finite(arithmetic: Arithmetic, value: Value) -> bool:

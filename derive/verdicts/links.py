@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from derive.context.dimensions import ShapeError
 from derive.context.domains import REAL, family
@@ -48,6 +49,10 @@ class Link:
     attempts: list[Attempt] = field(default_factory=list)
     purse: Purse = field(default_factory=lambda: Purse(SEARCH_WORK))
 
+    @cached_property
+    def _form(self) -> Form:
+        return make_claim(self.sign, self.left, self.right).form
+
     def attempt(self, reading: Reading) -> Attempt:
         statement = self.context.statement
         claim = make_claim(self.sign, reading.left, reading.right, statement.sides[0].tree)
@@ -55,7 +60,7 @@ class Link:
             claim = replace(
                 claim, interest=(frozenset(map(family, statement.variables)),), is_stated=True
             )
-        is_loosened = claim.form is not make_claim(self.sign, self.left, self.right).form
+        is_loosened = claim.form is not self._form
         if is_loosened and claim.form is not Form.MAXIMISER and not _is_normalised(self.right):
             reason = "what is known of its left side leaves a constant open"
             return Attempt(reading, Outcome(Status.UNDECIDED, reason))
@@ -98,26 +103,26 @@ class Link:
 
     def search(self, *, thorough: bool = True, known: bool = True) -> Attempt:
         """The attempt that holds, or else the one that says most about why none does."""
-        seen = set()
-        for reading in (
-            self._readings(thorough=thorough)
-            if known
-            else following(self.context, Reading(self.left, self.right))
-        ):
+        start, seen, is_deferred = Reading(self.left, self.right), set(), False
+        readings = self._readings(start, thorough) if known else following(self.context, start)
+        for reading in readings:
             key = (reading.left, reading.right, reading.constraints)
-            if self._is_astray(reading) or (reading.rules and self._is_futile(reading)):
+            if key in seen or self._is_astray(reading):
                 continue
-            if key not in seen:
-                seen.add(key)
-                # Most definitions end here, and need no model to show that they are no identity.
-                if not thorough and reading.imbalance > 2 and self._is_futile(reading):
-                    self.attempts.append(Attempt(reading, Outcome(Status.FAILS)))
-                else:
-                    self.attempts.append(self.attempt(reading))
-                if self.attempts[-1].holds:
-                    return self.attempts[-1]
-                if self.purse.left < 0:
-                    break
+            if (reading.rules or reading is start) and self._is_futile(reading):
+                if reading is start:  # it is tried last, to say how the link fails
+                    is_deferred = thorough or start.imbalance <= 2
+                    self.attempts.append(Attempt(start, Outcome(Status.FAILS)))
+                continue
+            seen.add(key)
+            self.attempts.append(self.attempt(reading))
+            if self.attempts[-1].holds:
+                return self.attempts[-1]
+            if self.purse.left < 0:
+                break
+        if is_deferred:
+            self.purse.left = SEARCH_WORK
+            self.attempts[0] = self.attempt(start)
         return self.best
 
     def _is_astray(self, reading: Reading) -> bool:
@@ -150,8 +155,7 @@ class Link:
         usable = [a for a in self.attempts if a.outcome.status in order[:2] or a is base]
         return min(usable, key=lambda attempt: order.index(attempt.outcome.status))
 
-    def _readings(self, *, thorough: bool) -> Iterator[Reading]:
-        start = Reading(self.left, self.right)
+    def _readings(self, start: Reading, thorough: bool) -> Iterator[Reading]:
         yield start
         flips = list(self._flips())
         yield from flips

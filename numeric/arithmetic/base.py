@@ -90,9 +90,9 @@ class Arithmetic(ABC):
         """The lower factor; NaN for a matrix that is not symmetric positive definite."""
         return self._nan_unless(self.is_symmetric(matrix), self._cholesky(matrix))
 
-    def factor_inverse(self, factor: Value) -> Value:
-        """The inverse of a Cholesky factor, which needs no test for being singular."""
-        return self._inverse(factor)
+    def untested_inverse(self, matrix: Value) -> Value:
+        """The inverse with no test for being nearly singular, as suits a Cholesky factor."""
+        return self._inverse(matrix)
 
     def eigh(self, matrix: Value) -> tuple[Value, Value]:
         """Ascending eigenvalues, and eigenvectors as columns; NaN unless symmetric."""

@@ -132,7 +132,7 @@ class Wishart(_MatrixDistribution):
 
     @cached_property
     def _inverse_scale(self) -> Value:
-        whitener = current().factor_inverse(self._factor)
+        whitener = current().untested_inverse(self._factor)
         return whitener.T.dot(whitener)
 
     def _log_constant(self) -> Value:
@@ -181,7 +181,7 @@ class InverseWishart(_MatrixDistribution):
         return self._log_constant_given(-2 * log_diagonal(self._factor))
 
     def _log_kernel(self, x: Value) -> Value:
-        whitener = current().factor_inverse(current().cholesky(x))
+        whitener = current().untested_inverse(current().cholesky(x))
         trace = self._trace_of_product(whitener.mT @ whitener, self.scale)
         power = self.nu + (len(self.scale) + 1)
         return self._on_definite(x, log_diagonal(whitener) * power - trace / 2)

@@ -91,7 +91,7 @@ class MultivariateGaussian(Distribution):
 
     def _validate(self) -> None:
         require_shape("sigma", self.sigma, (len(self.mu), len(self.mu)))
-        self._keep("_whitener", current().factor_inverse(checked_factor("sigma", self.sigma)).T)
+        self._keep("_whitener", current().untested_inverse(checked_factor("sigma", self.sigma)).T)
 
     @property
     def event_shape(self) -> tuple[int, ...]:
@@ -170,7 +170,7 @@ class MultivariateGaussian(Distribution):
         # The trailing block of a Cholesky factor gives the Schur complement without subtracting.
         split, order = len(given), given + free
         factor = current().cholesky(self.sigma[np.ix_(order, order)])
-        standard = current().factor_inverse(factor[:split, :split]) @ (values - self.mu[given])
+        standard = current().untested_inverse(factor[:split, :split]) @ (values - self.mu[given])
         mean = self.mu[free] + factor[split:, :split] @ standard
         return type(self)(mean, scatter(factor[split:, split:].T))
 

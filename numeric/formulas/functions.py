@@ -117,7 +117,7 @@ def symmetrised(matrix: Value) -> Value:
 
 def definite_inverse(matrix: Value) -> Value:
     """The inverse of a positive definite matrix, exactly symmetric."""
-    whitener = current().factor_inverse(current().cholesky(matrix))
+    whitener = current().untested_inverse(current().cholesky(matrix))
     return symmetrised(whitener.T @ whitener)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,11 +16,11 @@ from derive.evaluation.analysis import over_all
 from derive.evaluation.frames import Average, Watch
 from derive.evaluation.probability import (
     as_column,
+    bind_all,
     collapse,
     conditional,
     density_at,
     points_of,
-    sampling,
     support,
 )
 from derive.evaluation.series import members
@@ -108,18 +107,17 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
     if len(laws) == 1 and laws[0].args[1].op is not Op.DENSITY:
         variables, density = laws[0].args
         return over_all(evaluate, members(evaluate, variables), lambda: evaluate(density) * body())
-    given, events = points_of(evaluate, split_arguments(node.args[1:])[1])
+    conditions = split_arguments(node.args[1:])[1]
+    given, events = points_of(evaluate, conditions)
     if events:
         raise NotEvaluable("an average given an event is not evaluated")
-    conditions = split_arguments(node.args[1:])[1]
     fixed = {
         evaluate.slot(c.args[0]): evaluate(c.args[1]) for c in conditions if c.op is Op.RELATION
     }
     held = {slot for c in conditions if c.op is not Op.RELATION for slot, _ in _held(evaluate, c)}
     random, measure = _random_families(evaluate, node, parts, laws)
-    with ExitStack() as stack:
-        start = stack.enter_context(evaluate.binding(fixed))
-        sample = _Sample(evaluate, stack, node, random, held | set(fixed), laws)
+    with evaluate.binding(fixed) as start:
+        sample = _Sample(evaluate, node, random, held | set(fixed), laws)
         for slot, symbol in sample.discover(body).items():
             sample.include(slot, symbol)
         if (
@@ -128,14 +126,14 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
             and any(family(c) in sample.laws for c in conditions if c.op is Op.SYMBOL)
         ):
             raise NotEvaluable("an average given a variable with its own law is not evaluated")
-        points, volume = stack.enter_context(sampling(evaluate, list(sample.lawless.items())))
-        weights = sample.weights * volume
+        points, volume = bind_all(evaluate, sample.lawless.items())
+        weights = sample.weights * volume if sample.lawful else volume
         if points:
             weights = weights * conditional(evaluate, measure, points, given)
         axes = len(sample.lawful) + len(points)
         evaluate.assumed_independence |= sample.roots + bool(points) > 1
         sampled = frozenset(sample.lawful.union(sample.lawless))
-        stack.enter_context(evaluate.averaging(sampled, Average(random, start)))
+        evaluate.mark_sampled(sampled, Average(random, start))
         evaluate.charge(node.size)
         terms = weights * body()
     return collapse(evaluate, terms, axes)
@@ -153,7 +151,7 @@ def _random_families(
         family(law.args[0]) for law in laws if law.args[0].op is Op.SYMBOL
     }
     names = {plain(part.name) for part in parts if part.op is Op.SYMBOL}
-    inside = {family(member) for arg in node.args[1:] for member in arg.free}
+    inside = {family(member) for arg in node.args[1:] for member in arg.free} if names else ()
     chosen = {found for found in inside if names.intersection(found)}
     if chosen:
         return chosen | {family(law.args[0]) for law in laws}, "p"
@@ -166,15 +164,14 @@ class _Sample:
     def __init__(
         self,
         evaluate: Evaluator,
-        stack: ExitStack,
         node: Node,
         random: set[Family],
         held: set[Slot],
         laws: Sequence[Node],
     ) -> None:
-        self.evaluate, self.stack, self.random, self.held = evaluate, stack, random, held
+        self.evaluate, self.random, self.held = evaluate, random, held
         self.laws = {family(law.args[0]): law.args for law in laws if law.args[1].op is Op.DENSITY}
-        self.is_polynomial = not any(arg.has(*_NOT_POLYNOMIAL) for arg in node.args[1:])
+        self.operands = node.args[1:]
         self.lawful: set[Slot] = set()
         self.lawless: dict[Slot, Node] = {}
         self.roots = 0  # laws that depend on no other variable, which are taken to be independent
@@ -230,9 +227,9 @@ class _Sample:
         self._pending.pop()
         self.roots += not parents
         lengths = evaluate.lengths(evaluate.shape(variable))
-        few = self.is_polynomial or self._found > 2
+        few = self._found > 2 or not any(arg.has(*_NOT_POLYNOMIAL) for arg in self.operands)
         nodes, weights = _law_rule(evaluate, LAWS[density.name], parameters(), lengths, few=few)
-        self.stack.enter_context(evaluate.binding({slot: nodes}, len(weights)))
+        evaluate.bind({slot: nodes}, len(weights))
         self.lawful.add(slot)
         self.weights = self.weights * weights
 

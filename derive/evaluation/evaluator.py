@@ -218,12 +218,20 @@ class Evaluator:
 
     def binding(self, values: Mapping[Slot, Value], points: int = 0) -> Entered:
         """Bind symbols; with `points`, their values run along one new axis of that length."""
+        outer = self.frame
+        frame = self.bind(values, points)
+        self.frame = outer
+        return Entered(self, frame)
+
+    def bind(self, values: Mapping[Slot, Value], points: int = 0) -> Frame:
+        """As `binding`, until the enclosing `within` ends."""
         frame = self._frame_with(values, points)
         # What cannot pay for a few operations at this width is refused before it takes memory.
         if self.work + frame.width * _FEW / _ARRAY_ENTRIES_PER_OPERATION > self.budget:
             raise TooCostly
         self.charge(1 + points / _ARRAY_ENTRIES_PER_OPERATION)
-        return Entered(self, frame)
+        self.frame = frame
+        return frame
 
     def frames_over(self, slots: Sequence[Slot], ranges: Sequence[Sequence[Value]]) -> list[Frame]:
         """A frame for each way to give `slots` values from their ranges."""
@@ -252,13 +260,13 @@ class Evaluator:
                 self._frames[key] = frame
         return frame
 
-    def averaging(self, slots: frozenset[Slot], average: Average) -> Entered:
-        """Mark bound symbols as the variables of an average."""
+    def mark_sampled(self, slots: frozenset[Slot], average: Average) -> None:
+        """Make bound symbols the variables of an average, until the enclosing `within` ends."""
         frame = self.frame.averaging(slots, average)
         if self._room > 0 and frame.width <= _WIDEST_KEPT:
             key = self.frame, slots, average.start, *average.families
             frame = self._frames.setdefault(key, frame)
-        return Entered(self, frame)
+        self.frame = frame
 
     def within(self, frame: Frame) -> Entered:
         return Entered(self, frame)

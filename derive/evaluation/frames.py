@@ -47,7 +47,7 @@ class Frame:
             self.outer: Frame = outer
         self.marks = marks
         self.bound: Mapping[Slot, Value] = outer.bound if outer else {}
-        self.bound_names: frozenset[str] = outer.bound_names if outer else frozenset()
+        self.bound_names: tuple[str, ...] = outer.bound_names if outer else ()
         self.shadowed: int = (outer.shadowed if outer else 0) | (marks if marks != _ALL else 0)
         self.depth: int = outer.depth if outer else 0  # how many axes come before rows and columns
         self.width: int = outer.width if outer else 1  # how many points those axes hold
@@ -61,8 +61,8 @@ class Frame:
         # An axis along which no symbol is bound belongs to the draws of the model.
         names = [slot[0] for slot in values]
         frame = Frame(self, marks_of(names) or _ALL)
+        frame.bound_names += tuple(names)
         frame.bound = {**self.bound, **values}
-        frame.bound_names = self.bound_names.union(names)
         if points:
             frame.depth, frame.width = self.depth + 1, self.width * points
         return frame

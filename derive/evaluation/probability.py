@@ -7,8 +7,7 @@ independent of another, and a marginal is had by leaving factors out, so no tabl
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -249,7 +248,8 @@ def _chance(evaluate: Evaluator, measure: object, points: list[Point], events: l
     if not random and not flags:
         raise NotEvaluable("an event has no random variable in it")
     variables = [*(((name, (), False), None) for name in flags), *random.items()]
-    with sampling(evaluate, variables) as (sampled, volume):
+    with evaluate.within(evaluate.frame):
+        sampled, volume = bind_all(evaluate, variables)
         holds = True
         for event in events:
             holds = np.logical_and(holds, _occurs(evaluate, event))
@@ -285,18 +285,20 @@ def _occurs(evaluate: Evaluator, event: Node) -> Value:
     return np.all(parts, axis=0) if event.name == "and" else np.any(parts, axis=0)
 
 
-@contextmanager
-def sampling(
-    evaluate: Evaluator, variables: Sequence[tuple[Slot, Node | None]]
-) -> Iterator[tuple[list[Point], Value]]:
-    """Bind each variable to all its values on an axis of its own; None is a named event."""
-    if not variables:
-        yield [], 1
-        return
-    slot, variable = variables[0][0], variables[0][1] or _EVENT
-    nodes, weights = measures.whole_range(evaluate, variable)
-    with evaluate.binding({slot: nodes}, len(nodes)), sampling(evaluate, variables[1:]) as inner:
-        yield [Point(variable_of(slot), nodes, variable), *inner[0]], weights * inner[1]
+def bind_all(
+    evaluate: Evaluator, variables: Iterable[tuple[Slot, Node | None]]
+) -> tuple[list[Point], Value]:
+    """Bind each variable to all its values on an axis of its own; None is a named event.
+
+    Gives the points and their weights. The caller restores the frame.
+    """
+    points, volume = [], 1
+    for slot, variable in variables:
+        nodes, weights = measures.whole_range(evaluate, variable or _EVENT)
+        evaluate.bind({slot: nodes}, len(nodes))
+        points.append(Point(variable_of(slot), nodes, variable or _EVENT))
+        volume = weights * volume if len(points) > 1 else weights
+    return points, volume
 
 
 _EVENT = Node(Op.SYMBOL, name="event")

@@ -186,6 +186,7 @@ class Trial:
         for style in self.styles(mode):
             if negative_failure and style.signs:
                 continue
+            had_vanished = self.vanished
             result = self.holds_at(style, mode)
             if result is None and usable != style.scale and not self.constraints:
                 style = style._replace(scale=usable)  # noqa: PLW2901
@@ -202,12 +203,14 @@ class Trial:
                 if held >= wanted:
                     break
             elif style.signs and self.reals:
-                negative_failure = style
+                negative_failure, self.vanished = style, had_vanished
             else:
                 return Outcome(Status.FAILS, style=style, mode=mode)
-        if held < min(wanted, 2 + wanted // 4):
-            if negative_failure:
-                return Outcome(Status.FAILS, style=negative_failure, mode=mode)
+        is_short = held < min(wanted, 2 + wanted // 4)
+        is_empty = self.vanished and ZERO not in (self.claim.left, self.claim.right)
+        if negative_failure and (is_short or is_empty):
+            return Outcome(Status.FAILS, style=negative_failure, mode=mode)
+        if is_short:
             return Outcome(
                 Status.UNDECIDED, "no values were found at which both sides are defined", mode=mode
             )
@@ -263,9 +266,12 @@ class Trial:
                 return None
         return style
 
+    def evaluator(self, style: Style, mode: Mode, arithmetic: Arithmetic = FLOAT64) -> Evaluator:
+        return Evaluator(Model(self.setting, style), arithmetic, mode, purse=self.purse)
+
     def sample(self, style: Style, mode: Mode, arithmetic: Arithmetic = FLOAT64) -> Sample | None:
         """None where a side has no value."""
-        evaluate = Evaluator(Model(self.setting, style), arithmetic, mode, purse=self.purse)
+        evaluate = self.evaluator(style, mode, arithmetic)
         self.purse.pay(20)
         left, sample = evaluate.value(self.claim.left), None
         if _is_finite(arithmetic, left):

@@ -91,7 +91,7 @@ def show(value: Value) -> str:
         return "(" + "; ".join(rows) + ")"
     single = array.item()
     fraction = Fraction(single).limit_denominator(1000)
-    if abs(fraction - single) <= 1e-12 * abs(single) and abs(single) < 1e9:
+    if abs(fraction - single) <= 1e-12 * abs(single) and abs(fraction.numerator) < 1e7:
         return str(fraction)
     return f"{single:.6g}"
 

@@ -15,7 +15,7 @@ from derive.context.statements import Side
 from derive.evaluation.evaluator import Purse
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import BRACE_LABEL
-from derive.verdicts.claims import Form, make_claim
+from derive.verdicts.claims import Claim, Form, make_claim
 from derive.verdicts.comparison import BOTH_VANISH, Outcome, Status, Trial
 from derive.verdicts.premises import by_bayes, constrained, following
 from derive.verdicts.readings import Context
@@ -53,13 +53,17 @@ class Link:
     def _form(self) -> Form:
         return make_claim(self.sign, self.left, self.right).form
 
-    def attempt(self, reading: Reading) -> Attempt:
+    def claim(self, left: Node, right: Node) -> Claim:
+        """What the link's sign claims of these sides, in the variables that the text names."""
         statement = self.context.statement
-        claim = make_claim(self.sign, reading.left, reading.right, statement.sides[0].tree)
+        claim = make_claim(self.sign, left, right, statement.sides[0].tree)
         if statement.variables and claim.form in (Form.PROPORTIONAL, Form.OFFSET):
-            claim = replace(
-                claim, interest=(frozenset(map(family, statement.variables)),), is_stated=True
-            )
+            named = frozenset(map(family, statement.variables))
+            return replace(claim, interest=(named,), is_stated=True)
+        return claim
+
+    def attempt(self, reading: Reading) -> Attempt:
+        statement, claim = self.context.statement, self.claim(reading.left, reading.right)
         is_loosened = claim.form is not self._form
         if is_loosened and claim.form is not Form.MAXIMISER and not _is_normalised(self.right):
             reason = "what is known of its left side leaves a constant open"

@@ -80,6 +80,7 @@ class Context:
         self.site = site
         self._excluded: set[Rule] = set()
         self._found: dict[Head, list[Rule]] = {}
+        self._customs: dict[tuple[Node, Node], Rule] = {}
         self._near: dict[Head, list[Rule]] = {}
         for rule in scope.rules_from(statement) if ahead and len(statement.signs) > 1 else ():
             if (
@@ -139,14 +140,20 @@ class Context:
                 trees = (reading.left, reading.right, *self.statement.trees)
                 indices = frozenset(script for script in node.args if script.op is Op.SYMBOL)
                 for value in customary_values(node, trees, reading.members or self._members):
-                    yield Rule(node, value, Use.CONVENTION, variables=indices)
+                    yield self._made(Rule, node, value, indices)
             elif node.op is Op.PROBABILITY:
                 for value in factorisations(node, self.stated, reading.members or self._members):
                     if (
                         value not in (reading.left, reading.right)
                         or self.scope.declarations.independent
                     ):
-                        yield Exactly(node, value, Use.CONVENTION)
+                        yield self._made(Exactly, node, value, frozenset())
+
+    def _made(self, kind: type[Rule], node: Node, value: Node, variables: frozenset[Node]) -> Rule:
+        """One rule for all readings, so that they share what it has rewritten."""
+        if (node, value) not in self._customs:
+            self._customs[node, value] = kind(node, value, Use.CONVENTION, variables=variables)
+        return self._customs[node, value]
 
     @cached_property
     def _members(self) -> list[Summed]:
@@ -260,7 +267,7 @@ def _is_spent(rule: Rule, reading: Reading) -> bool:
 
 def _undoes(rule: Rule, reading: Reading) -> bool:
     """Whether `rule` would bring back what a rule in use took away, by the way that it came."""
-    return any(
+    return bool(reading.rules) and any(
         (used.statement is rule.statement and used.pattern == rule.replacement)
         or (rule.pattern in used.replacement.free and used.pattern in rule.replacement.free)
         for used in reading.rules

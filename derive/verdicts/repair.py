@@ -3,39 +3,27 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from operator import itemgetter
 
 from derive.context.domains import family
 from derive.context.reading import Reading
-from derive.evaluation.evaluator import Evaluator, Mode
-from derive.evaluation.model import Model
 from derive.evaluation.values import NotEvaluable
 from derive.expression.tree import (
-    ZERO,
     Node,
     Op,
-    add,
-    divide,
-    mark_of,
-    multiply,
-    negate,
-    number,
-    power,
 )
-from derive.verdicts.claims import Form, make_claim
-from derive.verdicts.comparison import Status, Trial, compare
+from derive.verdicts.comparison import Status
 from derive.verdicts.edits import SYMBOL, Edit, edits_of
 from derive.verdicts.links import Attempt, Link
+from derive.verdicts.screens import Screen
 
 _MOST_REPAIRS = 3
 _WORK = 100_000  # for all the edits of one link
-_WORK_ON_RARE = 40_000
+_KEPT_FOR_COMMON, _KEPT = 60_000, 10_000  # of that, not for rare edits; only for fitted ones
 _COMMON, _FITTED = 3.5, 9  # ranks of edits: the last of the common ones, and those read off numbers
 _READINGS = 3
 _MOST_IMBALANCE = 3  # that one edit may remove
@@ -136,14 +124,16 @@ class _Search:
         for rank, side, edit in candidates:
             if purse.left < 0 or rank > limit:
                 return
-            if _COMMON < rank < _FITTED and (is_remote or purse.left < _WORK - _WORK_ON_RARE):
+            if rank > _COMMON and rank != _FITTED and is_remote:
+                continue
+            if rank != _FITTED and purse.left < (_KEPT_FOR_COMMON if rank > _COMMON else _KEPT):
                 continue
             purse.left -= 10 * (1 + len(failure.reading.rules))
             fix = Fix(side, edit, self.trees[side], failure)
             if not wanted(fix):
                 continue
             if screens is None:
-                screens = [s for m in failure.trial.modes if (s := _Screen.of(failure.trial, m))]
+                screens = [s for m in failure.trial.modes if (s := Screen.of(failure.trial, m))]
                 if not screens:
                     return
                 futile = screens[0].futile_sides() if is_identity else ()
@@ -156,7 +146,7 @@ class _Search:
                 limit = min(limit, rank + 2)
                 yield fix
 
-    def _mends(self, fix: Fix, screens: list[_Screen]) -> bool:
+    def _mends(self, fix: Fix, screens: list[Screen]) -> bool:
         pair = (self.trees[0], fix.tree) if fix.side else (fix.tree, self.trees[1])
         reading = self.link.replay(fix.failure.reading, *pair)
         for screen in screens:
@@ -178,121 +168,3 @@ class _Search:
                 if is_aimed or not must_go:
                     is_early = is_aimed and edit.what in (SYMBOL, "a missing index")
                     yield edit.rank + (side == 0) / 2 - 4 * is_early, side, edit
-
-
-class _Screen:
-    """One model in which a claim fails: a quick first test for each edit."""
-
-    def __init__(self, trial: Trial, evaluate: Evaluator) -> None:
-        self.trial = trial
-        self.evaluate = evaluate
-        self.values = {tree: evaluate.value(tree) for tree in (trial.claim.left, trial.claim.right)}
-
-    @classmethod
-    def of(cls, trial: Trial, mode: Mode) -> _Screen | None:
-        if mode.independent and not trial.setting.declarations.independent:
-            return None
-        with suppress(NotEvaluable):
-            if style := trial.failing_style(mode):
-                model = Model(trial.setting, style)
-                return cls(trial, Evaluator(model, mode=mode, purse=trial.purse))
-        return None
-
-    def futile_sides(self) -> set[int]:
-        """The sides that need a new symbol, since the other side varies with one that they lack."""
-        claim, model, futile = self.trial.claim, self.evaluate.model, set()
-        for side, (own, other) in enumerate(((claim.left, claim.right), (claim.right, claim.left))):
-            lonely = [family(s) for s in other.free if not own.marks & mark_of(s.name)]
-            lonely = [found for found in lonely if model.setting.domain(found).kind == "real"]
-            if claim.form is not Form.EQUAL or not lonely or len(self.trial.modes) > 1:
-                continue
-            moved = Model(model.setting, model.style._replace(salts=dict.fromkeys(lonely, 1)))
-            evaluate = Evaluator(moved, mode=self.evaluate.mode, purse=self.trial.purse)
-            with suppress(NotEvaluable):
-                sample = compare(evaluate, evaluate.value(other), self.values[other])
-                if sample and sample.gap > 1e-4 and sample.difference > 1e-6:
-                    futile.add(side)
-        return futile
-
-    def passes(self, link: Link, left: Node, right: Node) -> bool:
-        evaluate = self.evaluate
-        evaluate.work = 0
-        if self.trial.claim.form is not Form.EQUAL:
-            claim = make_claim(link.sign, left, right, link.context.statement.sides[0].tree)
-            return bool(
-                Trial(claim, self.trial.setting, purse=link.purse).holds_at(
-                    evaluate.model.style, evaluate.mode
-                )
-            )
-        values = [self.values[t] if t in self.values else evaluate.value(t) for t in (left, right)]
-        sample = compare(evaluate, *values)
-        if sample is None:
-            return False
-        # An edit that makes everything vanish explains nothing, unless a side was written as 0.
-        return sample.gap < 1e-4 if sample.size > 1e-9 else ZERO in (link.left, link.right)
-
-    def fitted(self, tree: Node) -> Iterator[Edit]:
-        """Edits read off the numbers: a constant factor, or a term that is a short product."""
-        sample = compare(
-            self.evaluate,
-            *(self.values[t] for t in (self.trial.claim.left, self.trial.claim.right)),
-        )
-        if sample is None or self.trial.claim.form is not Form.EQUAL or not sample.right.any():
-            return
-        left, right = sample.left.flat[0], sample.right.flat[0]
-        if right and (ratio := _simple(float(left / right))) is not None:
-            yield Edit(tree, _scaled(ratio, tree), "a factor", 9)
-        if sample.left.size > 1:
-            return
-        scalars = [
-            s
-            for s in sorted(tree.free | self.trial.claim.left.free, key=repr)
-            if self._is_scalar(s)
-        ]
-        values = {scalar: float(self.evaluate.value(scalar)) for scalar in scalars[:6]}
-        for count in range(4):
-            for factors in itertools.combinations_with_replacement(values, count):
-                size = math.prod(values[factor] for factor in factors)
-                if size and (share := _simple(float(left - right) / size)) is not None:
-                    term = _scaled(share, _monomial(factors)) if factors else _scaled(share, None)
-                    terms = tree.args if tree.op is Op.ADD else (tree,)
-                    middle = max(1, len(terms) - 1)
-                    yield Edit(
-                        tree,
-                        add(*terms[:middle], term, *terms[middle:]),
-                        "a missing term",
-                        9,
-                        telling=False,
-                    )
-
-    def _is_scalar(self, member: Node) -> bool:
-        setting = self.trial.setting
-        return (
-            member in setting.free
-            and not any(self.evaluate.shape(member))
-            and setting.domain(family(member)).kind != "index"
-        )
-
-
-def _simple(value: float) -> Fraction | None:
-    if not 1e-3 < abs(value) < 1e3:
-        return None
-    near = (Fraction(round(value * d), d) for d in range(1, 13) if _is_whole(value * d, 1e-7 * d))
-    return next(near, None)
-
-
-def _is_whole(value: float, tolerance: float) -> bool:
-    return abs(value - round(value)) < tolerance
-
-
-def _monomial(factors: tuple[Node, ...]) -> Node:
-    counts = {factor: factors.count(factor) for factor in factors}
-    return multiply(*(f if count == 1 else power(f, number(count)) for f, count in counts.items()))
-
-
-def _scaled(share: Fraction, tree: Node | None) -> Node:
-    top = number(abs(share.numerator))
-    factors = [top if share.denominator == 1 else divide(top, number(share.denominator))]
-    if tree is not None:
-        factors = [*factors * (abs(share) != 1), *(tree.args if tree.op is Op.MUL else (tree,))]
-    return negate(multiply(*factors)) if share < 0 else multiply(*factors)

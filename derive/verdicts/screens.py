@@ -1,0 +1,160 @@
+"""A quick first test for each edit: one model in which the claim fails."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from derive.context.domains import family
+from derive.evaluation.evaluator import Evaluator, Mode
+from derive.evaluation.model import Style
+from derive.evaluation.values import NotEvaluable
+from derive.expression.tree import (
+    ZERO,
+    Node,
+    Op,
+    add,
+    divide,
+    mark_of,
+    multiply,
+    negate,
+    number,
+    power,
+)
+from derive.verdicts.claims import Claim, Form
+from derive.verdicts.comparison import Trial, compare
+from derive.verdicts.edits import Edit
+from derive.verdicts.links import Link
+from numeric.arithmetic import FLOAT64, Arithmetic
+
+
+class _Sharing(Trial):
+    """A trial of an edited claim in the models of `original`, with evaluators that are kept."""
+
+    def __init__(self, claim: Claim, original: Trial, kept: dict[object, Evaluator]) -> None:
+        super().__init__(claim, original.setting, purse=original.purse)
+        self._kept = kept
+
+    def evaluator(self, style: Style, mode: Mode, arithmetic: Arithmetic = FLOAT64) -> Evaluator:
+        key = frozenset(style.salts.items()), mode, arithmetic
+        if key not in self._kept:
+            self._kept[key] = super().evaluator(style, mode, arithmetic)
+        self._kept[key].work = 0
+        return self._kept[key]
+
+
+class Screen:
+    """An edit leaves most of a tree as it was, so all edits share this model's evaluators."""
+
+    def __init__(self, trial: Trial, evaluate: Evaluator) -> None:
+        self.trial = trial
+        self.evaluate = evaluate
+        self._evaluators: dict[object, Evaluator] = {}
+        self.values = {tree: evaluate.value(tree) for tree in (trial.claim.left, trial.claim.right)}
+
+    @classmethod
+    def of(cls, trial: Trial, mode: Mode) -> Screen | None:
+        if mode.independent and not trial.setting.declarations.independent:
+            return None
+        with suppress(NotEvaluable):
+            if style := trial.failing_style(mode):
+                return cls(trial, trial.evaluator(style, mode))
+        return None
+
+    def futile_sides(self) -> set[int]:
+        """The sides that need a new symbol, since the other side varies with one that they lack."""
+        claim, model, futile = self.trial.claim, self.evaluate.model, set()
+        for side, (own, other) in enumerate(((claim.left, claim.right), (claim.right, claim.left))):
+            lonely = [family(s) for s in other.free if not own.marks & mark_of(s.name)]
+            lonely = [found for found in lonely if model.setting.domain(found).kind == "real"]
+            if claim.form is not Form.EQUAL or not lonely or len(self.trial.modes) > 1:
+                continue
+            moved = model.style._replace(salts=dict.fromkeys(lonely, 1))
+            evaluate = self.trial.evaluator(moved, self.evaluate.mode)
+            with suppress(NotEvaluable):
+                sample = compare(evaluate, evaluate.value(other), self.values[other])
+                if sample and sample.gap > 1e-4 and sample.difference > 1e-6:
+                    futile.add(side)
+        return futile
+
+    def passes(self, link: Link, left: Node, right: Node) -> bool:
+        evaluate = self.evaluate
+        evaluate.work = 0
+        if self.trial.claim.form is not Form.EQUAL:
+            edited = _Sharing(link.claim(left, right), self.trial, self._evaluators)
+            return bool(edited.holds_at(evaluate.model.style, evaluate.mode))
+        values = [self.values[t] if t in self.values else evaluate.value(t) for t in (left, right)]
+        sample = compare(evaluate, *values)
+        if sample is None:
+            return False
+        # An edit that makes everything vanish explains nothing, unless a side was written as 0.
+        return sample.gap < 1e-4 if sample.size > 1e-9 else ZERO in (link.left, link.right)
+
+    def fitted(self, tree: Node) -> Iterator[Edit]:
+        """Edits read off the numbers: a constant factor, or a term that is a short product."""
+        sample = compare(
+            self.evaluate,
+            *(self.values[t] for t in (self.trial.claim.left, self.trial.claim.right)),
+        )
+        if sample is None or self.trial.claim.form is not Form.EQUAL or not sample.right.any():
+            return
+        left, right = sample.left.flat[0], sample.right.flat[0]
+        if right and (ratio := _simple(float(left / right))) is not None:
+            yield Edit(tree, _scaled(ratio, tree), "a factor", 9)
+        if sample.left.size > 1:
+            return
+        scalars = [
+            s
+            for s in sorted(tree.free | self.trial.claim.left.free, key=repr)
+            if self._is_scalar(s)
+        ]
+        values = {scalar: float(self.evaluate.value(scalar)) for scalar in scalars[:6]}
+        for count in range(4):
+            for factors in itertools.combinations_with_replacement(values, count):
+                size = math.prod(values[factor] for factor in factors)
+                if size and (share := _simple(float(left - right) / size)) is not None:
+                    term = _scaled(share, _monomial(factors)) if factors else _scaled(share, None)
+                    terms = tree.args if tree.op is Op.ADD else (tree,)
+                    middle = max(1, len(terms) - 1)
+                    yield Edit(
+                        tree,
+                        add(*terms[:middle], term, *terms[middle:]),
+                        "a missing term",
+                        9,
+                        telling=False,
+                    )
+
+    def _is_scalar(self, member: Node) -> bool:
+        setting = self.trial.setting
+        return (
+            member in setting.free
+            and not any(self.evaluate.shape(member))
+            and setting.domain(family(member)).kind != "index"
+        )
+
+
+def _simple(value: float) -> Fraction | None:
+    if not 1e-3 < abs(value) < 1e3:
+        return None
+    near = (Fraction(round(value * d), d) for d in range(1, 13) if _is_whole(value * d, 1e-7 * d))
+    return next(near, None)
+
+
+def _is_whole(value: float, tolerance: float) -> bool:
+    return abs(value - round(value)) < tolerance
+
+
+def _monomial(factors: tuple[Node, ...]) -> Node:
+    counts = {factor: factors.count(factor) for factor in factors}
+    return multiply(*(f if count == 1 else power(f, number(count)) for f, count in counts.items()))
+
+
+def _scaled(share: Fraction, tree: Node | None) -> Node:
+    top = number(abs(share.numerator))
+    factors = [top if share.denominator == 1 else divide(top, number(share.denominator))]
+    if tree is not None:
+        factors = [*factors * (abs(share) != 1), *(tree.args if tree.op is Op.MUL else (tree,))]
+    return negate(multiply(*factors)) if share < 0 else multiply(*factors)

@@ -82,8 +82,8 @@ def log_multivariate_gamma(a: Real, dimension: Size) -> Value:
 
 def log_gamma_product(a: Value, dimension: int) -> Value:
     """`log_multivariate_gamma` for arguments that are already checked."""
-    terms = sum(loggamma(a - i / 2) for i in range(dimension))
-    return terms + log(pi()) * dimension * (dimension - 1) / 4
+    terms = sum([loggamma(a - i / 2) for i in range(dimension)])
+    return terms + log(pi()) * (dimension * (dimension - 1) / 4)
 
 
 @formula

@@ -14,6 +14,7 @@ from numeric.arithmetic.operators import OPERATORS
 
 # On so few, a Python loop beats the fixed cost of NumPy's reductions.
 _FEW_ENTRIES = 36
+_FLOAT = np.dtype(float)
 
 
 def _nearest(x: int | float | Fraction) -> np.float64:
@@ -28,7 +29,9 @@ def _floating(value: Value) -> Value:
     kind = type(value)
     if kind is np.float64:
         return value
-    return value.astype(float, copy=False) if kind is np.ndarray else _nearest(value)
+    if kind is np.ndarray:
+        return value if value.dtype is _FLOAT else value.astype(float, copy=False)
+    return _nearest(value)
 
 
 def _each_matrix(function: Callable[[Value], Value], matrix: Value) -> Value:
@@ -76,7 +79,10 @@ class Float64(Arithmetic):
 
     def apply(self, name: str, *args: Value) -> Value:
         operator = OPERATORS[name]
-        args = (_floating(args[0]),) if len(args) == 1 else tuple(map(_floating, args))
+        if len(args) > 1:
+            args = tuple(map(_floating, args))
+        elif type(args[0]) is not np.float64:
+            args = (_floating(args[0]),)
         result = operator.float64(*args)
         if operator.domain is None:
             return result
@@ -92,6 +98,8 @@ class Float64(Arithmetic):
         if matrix.ndim > 2 or matrix.size > _FEW_ENTRIES:
             return super().is_symmetric(matrix)
         entries, mirrored = matrix.ravel().tolist(), matrix.ravel("F").tolist()
+        if entries == mirrored:
+            return np.bool_(math.isfinite(sum(entries)) or np.isfinite(matrix).all())
         gap, size = sum(map(abs, map(sub, entries, mirrored))), max(map(abs, entries))
         return np.bool_(gap <= size * ASYMMETRY < math.inf)
 

@@ -22,7 +22,7 @@ def special() -> Any:
 
 
 def by_size(scalar: Callable[..., float], vectorised: Function | None = None) -> Function:
-    """Use `scalar` on scalars and small arrays, and `vectorised` on large ones."""
+    """Of one or two arguments: `scalar` on scalars and small arrays, `vectorised` on large ones."""
 
     def guarded(*args: float) -> float:
         try:
@@ -33,11 +33,13 @@ def by_size(scalar: Callable[..., float], vectorised: Function | None = None) ->
             return math.inf
 
     def function(*args: Value) -> Value:
-        if np.ndarray not in map(type, args):
+        if type(args[0]) is not np.ndarray and type(args[-1]) is not np.ndarray:
             return np.float64(guarded(*args))
         arrays = args if len(args) == 1 else np.broadcast_arrays(*args)
         if vectorised is not None and arrays[0].size > _LOOP_LIMIT:
             return vectorised(*args)
+        if arrays[0].ndim == 1:
+            return np.array(list(map(guarded, *map(np.ndarray.tolist, arrays))), float)
         values = map(guarded, *[array.ravel().tolist() for array in arrays])
         return np.fromiter(values, float).reshape(arrays[0].shape)[()]
 

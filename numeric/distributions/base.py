@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
 from typing import ClassVar, TypeAlias
 
 import numpy as np
@@ -79,16 +78,16 @@ class Distribution(Law, ABC):
     def _log_density(self, x: Value) -> Value:
         shape = self.event_shape
         require_points("x", x, shape)
-        values = where(self._excludes(x), -np.inf, self._log_kernel(x) + self._kept_constant)
+        if "_constant" not in vars(self):
+            self._keep("_constant", self._log_constant())
+        values = self._log_kernel(x) + vars(self)["_constant"]
+        if (excluded := self._excludes(x)) is not False:
+            values = where(excluded, -np.inf, values)
         if shape and anywhere(values != values):
             # An infinite coordinate becomes NaN in a matrix product.
             infinite = (abs(x) == np.inf).any(axis=tuple(range(-len(shape), 0)))
             return where(infinite, -np.inf, values)
         return values
-
-    @cached_property
-    def _kept_constant(self) -> Value:
-        return self._log_constant()
 
     def _log_constant(self) -> Value:
         return array(0)

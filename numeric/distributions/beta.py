@@ -80,7 +80,11 @@ class Dirichlet(Distribution):
 
     def _log_kernel(self, x: Value) -> Value:
         powers = self.alpha - 1
-        return total(xlogy(powers, x)) if anywhere(powers == 0) else log(x).dot(powers)
+        return (
+            log(x).dot(powers)
+            if np.count_nonzero(powers) == len(powers)
+            else total(xlogy(powers, x))
+        )
 
     def _excludes(self, x: Value) -> Value:
         negative = x < 0

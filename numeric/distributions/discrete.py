@@ -1,6 +1,6 @@
 """Distributions of binary variables, of one-of-K vectors, and of their counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -115,9 +115,11 @@ class Multinomial(Distribution):
     n: Count
     mu: Simplex
     _sampler = samplers.multinomial
+    _log_mu: Value = field(init=False, repr=False)  # None if a probability is zero
 
     def _validate(self) -> None:
         require_shape("n", self.n, ())
+        self._keep("_log_mu", log(self.mu) if np.count_nonzero(self.mu) == len(self.mu) else None)
 
     @property
     def event_shape(self) -> tuple[int, ...]:
@@ -127,7 +129,7 @@ class Multinomial(Distribution):
         return loggamma(self.n + 1)
 
     def _log_kernel(self, x: Value) -> Value:
-        powers = total(xlogy(x, self.mu)) if anywhere(self.mu == 0) else x.dot(log(self.mu))
+        powers = total(xlogy(x, self.mu)) if self._log_mu is None else x.dot(self._log_mu)
         return powers - total(loggamma(x + 1))
 
     def _excludes(self, x: Value) -> Value:

@@ -8,7 +8,13 @@ import numpy as np
 from numeric import samplers
 from numeric.arithmetic import Value
 from numeric.distributions.base import Distribution
-from numeric.formulas.constraints import Positive, PositiveNumber, ToFactor, checked_factor, require
+from numeric.formulas.constraints import (
+    Positive,
+    PositiveNumber,
+    ToFactor,
+    checked_factor,
+    invalid,
+)
 from numeric.formulas.functions import (
     anywhere,
     digamma,
@@ -105,7 +111,8 @@ class _MatrixDistribution(Distribution):
     def _validate(self) -> None:
         self._keep("_factor", checked_factor("scale", self.scale))
         floor = len(self.scale) - 1
-        require(self.nu > floor, "nu", f"greater than D - 1 = {floor}", self.nu)
+        if not self.nu > floor:
+            raise invalid("nu", f"greater than D - 1 = {floor}", self.nu)
 
     @property
     def event_shape(self) -> tuple[int, ...]:
@@ -113,7 +120,7 @@ class _MatrixDistribution(Distribution):
 
     def _log_constant_given(self, log_scale: Value) -> Value:
         dimension, half = len(self.scale), self.nu / 2
-        return -half * (log_scale + dimension * log(2)) - log_gamma_product(half, dimension)
+        return -half * (log_scale + log(2) * dimension) - log_gamma_product(half, dimension)
 
     def _on_definite(self, x: Value, kernel: Value) -> Value:
         """-inf where the kernel is NaN because x, though free of NaN, has no Cholesky factor."""
@@ -181,7 +188,8 @@ class InverseWishart(_MatrixDistribution):
         return self._log_constant_given(-2 * log_diagonal(self._factor))
 
     def _log_kernel(self, x: Value) -> Value:
-        whitener = current().untested_inverse(current().cholesky(x))
+        arithmetic = current()
+        whitener = arithmetic.untested_inverse(arithmetic.cholesky(x))
         trace = self._trace_of_product(whitener.mT @ whitener, self.scale)
         power = self.nu + (len(self.scale) + 1)
         return self._on_definite(x, log_diagonal(whitener) * power - trace / 2)

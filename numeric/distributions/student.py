@@ -108,9 +108,12 @@ class MultivariateStudentT(Distribution):
     _sampler = samplers.student_t
     _factor: Value = field(init=False, repr=False)  # F such that F F^T is precision/nu
 
+    _exponent: Value = field(init=False, repr=False)
+
     def _validate(self) -> None:
         require_shape("precision", self.precision, (len(self.mu), len(self.mu)))
         self._keep("_factor", checked_factor("precision", self.precision) / sqrt(self.nu))
+        self._keep("_exponent", (self.nu + len(self.mu)) * -0.5)
 
     @property
     def event_shape(self) -> tuple[int, ...]:
@@ -121,7 +124,7 @@ class MultivariateStudentT(Distribution):
 
     def _log_kernel(self, x: Value) -> Value:
         standard = (x - self.mu).dot(self._factor)
-        return log1p_square(standard, vectors=True) * ((self.nu + len(self.mu)) * -0.5)
+        return log1p_square(standard, vectors=True) * self._exponent
 
     @formula
     def mean(self) -> Value:

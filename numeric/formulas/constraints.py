@@ -28,7 +28,7 @@ def invalid(name: str, requirement: str, value: Value) -> ValueError:
 
 def require(valid: Value, name: str, requirement: str, value: Value) -> None:
     """Raise unless all of `valid` holds."""
-    if valid is np.True_ or valid is True or np.count_nonzero(valid) == np.size(valid):
+    if valid is np.True_ or valid is True or np.count_nonzero(valid) == getattr(valid, "size", 1):
         return
     if np.ndim(valid) and np.shape(valid) == np.shape(value):
         value = value[~valid][0]
@@ -37,7 +37,7 @@ def require(valid: Value, name: str, requirement: str, value: Value) -> None:
 
 def require_shape(name: str, value: Value, shape: tuple[int, ...]) -> None:
     """Raise unless `value` has this shape."""
-    if np.shape(value) != shape:
+    if getattr(value, "shape", None) != shape and np.shape(value) != shape:
         raise ValueError(f"{name} must have shape {shape}, not {np.shape(value)}")
 
 
@@ -83,10 +83,10 @@ class Constraint(NamedTuple):
 
 def _convert(value: Value) -> Value:
     arithmetic = current()
-    if arithmetic is FLOAT64 and isinstance(value, float | int):
+    if arithmetic is FLOAT64 and type(value) is np.ndarray and value.dtype.char == "d":
+        return value if value.ndim else value[()]
+    if arithmetic is FLOAT64 and isinstance(value, (float, int)):
         return np.float64(value)
-    if arithmetic is FLOAT64 and type(value) is np.ndarray and value.dtype == float:
-        return value[()]
     if value is None or np.iscomplexobj(value):
         raise TypeError
     return arithmetic.array(value)[()]

@@ -73,14 +73,12 @@ def _check_of(annotation: Any) -> Check | None:
     return check
 
 
-def _run(
-    arithmetic: Arithmetic, function: Callable[..., Result], *args: Any, **options: Any
-) -> Result:
+def _run(arithmetic: Arithmetic, function: Callable[..., Result], *args: Any) -> Result:
     """`with precision(arithmetic)`, at half the cost, which matters on a single point."""
     token = _CURRENT.set(arithmetic)
     try:
         with arithmetic.active():
-            return function(*args, **options)
+            return function(*args)
     finally:
         _CURRENT.reset(token)
 
@@ -101,6 +99,8 @@ def formula(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     def call(args: tuple[Any, ...], options: dict[str, Any]) -> Result:
         if options:
             options = {name: prepare(name, value) for name, value in options.items()}
+        elif len(args) <= len(checks):
+            return function(*map(prepare, checks, args))
         surplus = args[len(checks) :]  # passed on, for Python to refuse
         return function(*map(prepare, checks, args), *surplus, **options)
 
@@ -108,7 +108,8 @@ def formula(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     def wrapper(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
         if _CURRENT.get():
             return call(args, options)
-        return _run(_most_precise((*args, *options.values())), call, args, options)
+        values = (*args, *options.values()) if options else args
+        return _run(_most_precise(values), call, args, options)
 
     return wrapper
 
@@ -119,7 +120,7 @@ def in_float64(function: Callable[Arguments, Result]) -> Callable[Arguments, Res
 
     @wraps(function)
     def wrapper(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
-        return _run(FLOAT64, checked, *args, **options)
+        return _run(FLOAT64, lambda: checked(*args, **options))
 
     return wrapper
 
@@ -167,7 +168,7 @@ def _frozen(value: Value) -> Value:
     """A read-only copy, or a parameter could change behind its cached normaliser."""
     if isinstance(value, np.ndarray):
         value = value.copy()
-        value.flags.writeable = False
+        value.setflags(write=False)
     return value
 
 

@@ -1,10 +1,8 @@
 """A course's settings, from the nearest `derive.toml` or `[tool.derive]` of `pyproject.toml`."""
 
 import os
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 LISTS = ("assume", "exclude", "preambles")
@@ -65,6 +63,8 @@ def _settings_in(folder: Path) -> Settings | None:
 
 
 def _load(file: Path) -> dict[str, object]:
+    import tomllib
+
     try:
         return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
@@ -76,6 +76,8 @@ def _validate(table: object, file: Path) -> Settings:
         raise SettingsError(f"{file}: `tool.derive` must be a table")
     for key in table:
         if key not in KEYS:
+            from difflib import get_close_matches
+
             guess = "".join(f"did you mean `{k}`? " for k in get_close_matches(key, KEYS, 1, 0.55))
             raise SettingsError(f"{file}: unknown key `{key}`; {guess}(keys: {', '.join(KEYS)})")
     assume, exclude, preambles = (_strings(table.get(key, []), key, file) for key in LISTS)

@@ -57,7 +57,7 @@ class Site:
     )  # with the tree kept alive
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Rule:
     pattern: Node
     replacement: Node
@@ -237,7 +237,6 @@ class Rule:
         return None
 
 
-@dataclass(eq=False)
 class LawRule(Rule):
     """`x ~ law`: gives the law to each average of `x`, and a formula to each probability of it."""
 
@@ -322,7 +321,6 @@ class LawRule(Rule):
         return node.with_args([Node(Op.TUPLE, (*laws, law)), *inner])
 
 
-@dataclass(eq=False)
 class MeanRule(LawRule):
     """A density that was stated by an equation, whose own rule covers the probabilities."""
 
@@ -369,7 +367,6 @@ def _heads_in(tree: Node) -> dict[Head, None]:
     return {head_of(tree): None} | heads_in(tree.args[1:] if tree.op in CALLS else tree.args)
 
 
-@dataclass(eq=False)
 class Centring(Rule):
     """A stated mean, as a shift of its variable; it settles every average that contains it."""
 
@@ -377,7 +374,6 @@ class Centring(Rule):
         return super().apply(tree, site) if tree.has(Op.MOMENT) else tree
 
 
-@dataclass(eq=False)
 class Exactly(Rule):
     """A rule for one very expression."""
 
@@ -385,7 +381,7 @@ class Exactly(Rule):
         return self.replacement if node == self.pattern else None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Convention(Rule):
     """What a common notation means when the document does not say."""
 

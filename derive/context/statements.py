@@ -18,7 +18,7 @@ from derive.tex.parser import Choices, parse_items
 from derive.tex.tokens import tokenize
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Side:
     """One side of a relation. If it cannot be read, `tree` is ABSENT and `error` says why."""
 
@@ -58,7 +58,7 @@ class Side:
         return other.tree or self.tree
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Statement:
     """A chain `sides[0] signs[0] sides[1] ...`; an expression alone has no sign."""
 
@@ -98,7 +98,7 @@ class Statement:
         return [*self.sides[self.continued :], *self.subjects, *self.rest]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Passage:
     """A block of the document, with its statements if it holds mathematics."""
 

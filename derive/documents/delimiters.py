@@ -13,8 +13,9 @@ BLANK_LINE = r"\n[ \t\xa0>]*(?=\n)"
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = r"[A-Za-zÀ-ÖØ-öø-ɏЀ-ӿ]"
 _NOT_WORDS = re.compile(r"\\[A-Za-z]+|\\.|\{[^{}]*\}|%[^\n]*")
-_SENTENCE = re.compile(rf"(?<!\w){_LETTER}{{2,}}+[,.;:]?\s+{_LETTER}{{2,}}|[{_CJK}]")
-_WORD = re.compile(rf"(?<![^\s/-]){_LETTER}{{2,}}+(?![(\[_^])|[{_CJK}]")
+# Compiled when first used, since their wide ranges take longer than reading a page does.
+_SENTENCE = rf"(?<!\w){_LETTER}{{2,}}+[,.;:]?\s+{_LETTER}{{2,}}|[{_CJK}]"
+_WORD = rf"(?<![^\s/-]){_LETTER}{{2,}}+(?![(\[_^])|[{_CJK}]"
 _MATHEMATICS = re.compile(r"[\\=^_+<{}]")
 _TEX_SIGN = re.compile(r"\\[A-Za-z]|\^|_")
 _PRICE_BEFORE = re.compile(r"[0-9]\$[\s,.;)]")
@@ -81,17 +82,17 @@ def is_inline_formula(text: str, opener: int, closer: int) -> bool:
     if not inside.strip() or _PRICE_BEFORE.match(text, max(opener - 1, 0), closer):
         return False
     bare = _without_groups(inside)
-    has_tex, has_sentence = bool(_TEX_SIGN.search(inside)), bool(_SENTENCE.search(bare))
+    has_tex, has_sentence = bool(_TEX_SIGN.search(inside)), bool(re.search(_SENTENCE, bare))
     after = text[closer + 1 : closer + 2]
     opens_tight, closes_tight = not inside[0].isspace(), not inside[-1].isspace()
     is_amount = inside.lstrip()[0].isdigit()
     if is_amount and after.isdigit() and not has_tex:
         return False
     if opens_tight and closes_tight:
-        is_words = has_sentence or (is_amount and bool(_WORD.search(bare)))
+        is_words = has_sentence or (is_amount and bool(re.search(_WORD, bare)))
         return bool(_MATHEMATICS.search(inside)) or not is_words
     closer_opens = not closes_tight and (after.isalnum() or after in ("\\", "(", "-", "|"))
-    if closer_opens and opens_tight and (_WORD.search(bare) or (is_amount and not has_tex)):
+    if closer_opens and opens_tight and (re.search(_WORD, bare) or (is_amount and not has_tex)):
         return False
     return not has_sentence or (not opens_tight and has_tex and "=" in inside)
 
@@ -112,21 +113,21 @@ def runs_into_prose(text: str, start: int, closer: re.Match[str]) -> bool:
     if any(map(_is_prose, later)):
         return True
     lines = first.strip().split("\n")[1:]
-    return any(_is_prose(line) and _SENTENCE.search(line) for line in lines) or _opens_a_display(
-        text, inside, closer
-    )
+    return any(
+        _is_prose(line) and re.search(_SENTENCE, line) for line in lines
+    ) or _opens_a_display(text, inside, closer)
 
 
 def _opens_a_display(text: str, inside: str, closer: re.Match[str]) -> bool:
     after_a_gap = inside.rstrip(" \t").endswith("\n\n")
     following = after_a_gap and closer[0] == "$$" and _LIKE_A_DISPLAY.match(text, closer.end())
-    return bool(following and not _SENTENCE.search(_without_groups(following[0])))
+    return bool(following and not re.search(_SENTENCE, _without_groups(following[0])))
 
 
 def _is_prose(bare: str) -> bool:
     if "$" in bare or not _MATHEMATICS.search(bare):
-        return bool(_WORD.search(bare)) and "\0" not in bare.partition("$")[0]
-    return len(_SENTENCE.findall(bare)) > 2 and "\0" not in bare
+        return bool(re.search(_WORD, bare)) and "\0" not in bare.partition("$")[0]
+    return len(re.findall(_SENTENCE, bare)) > 2 and "\0" not in bare
 
 
 def _without_groups(tex: str) -> str:

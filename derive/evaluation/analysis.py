@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,6 +27,7 @@ from derive.evaluation.values import (
 )
 from derive.expression.names import plain
 from derive.expression.tree import INFINITY, MINUS_ONE, Node, Op, mark_of, negate
+from numeric.arithmetic import Arithmetic
 from numeric.calculus import extrapolate, stencil
 
 if TYPE_CHECKING:
@@ -128,26 +129,36 @@ def _derivative(evaluate: Evaluator, node: Node) -> Value:
     rows, columns = dims(point)
     evaluate.approximate = True
     order = evaluate.frame.derivatives + _order(node)
-    offsets, weights = stencil(evaluate.arithmetic, order)
-    units = evaluate.arithmetic.array(np.eye(rows * columns).reshape(-1, 1, rows, columns))
-    steps = (units * offsets[:, None, None]).reshape(-1, rows, columns)
+    steps, weights = _differences(evaluate.arithmetic, order, rows, columns)
     depth = evaluate.depth
     with evaluate.binding({slot: point + on_new_axis(steps, depth)}, len(steps)) as frame:
         frame.derivatives += 1
         evaluate.charge(body.size)
         values = evaluate(body)
-    values = values * on_new_axis(np.tile(weights, rows * columns), depth)
-    slopes = values.reshape(rows * columns, len(offsets), *values.shape[1:]).sum(axis=1)
+    values = values * on_new_axis(weights, depth)
+    slopes = values.reshape(rows * columns, len(steps) // (rows * columns), *values.shape[1:]).sum(
+        axis=1
+    )
     if rows * columns == 1:
         return tidy(slopes[0])
-    slopes = np.moveaxis(slopes.reshape(*slopes.shape[:-2], -1), 0, -2)
+    slopes = slopes.reshape(*slopes.shape[:-2], -1)
+    slopes = slopes.transpose(*range(1, slopes.ndim - 1), 0, -1)
     if slopes.shape[-1] == 1:
         slopes = slopes.reshape(*slopes.shape[:-2], rows, columns)
     return transposed(slopes) if node.name == "row" else slopes
 
 
+@lru_cache(maxsize=64)
+def _differences(arithmetic: Arithmetic, order: int, rows: int, columns: int) -> measures.Rule:
+    """The steps of a stencil along each entry of an array in turn, and their weights."""
+    offsets, weights = stencil(arithmetic, order)
+    units = arithmetic.array(np.eye(rows * columns).reshape(-1, 1, rows, columns))
+    steps = (units * offsets[:, None, None]).reshape(-1, rows, columns)
+    return steps, np.tile(weights, rows * columns)
+
+
 def _order(node: Node) -> int:
-    inner = max(map(_order, node.args), default=0)
+    inner = max((_order(arg) for arg in node.args if arg.has(Op.DERIVATIVE)), default=0)
     return inner + (node.op is Op.DERIVATIVE)
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from derive.context.domains import Family, family
 from derive.context.facts import antiderivative
@@ -22,8 +22,7 @@ class Form(Enum):
     MAXIMISER = "maximised at the same point"
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """`interest` holds choices of variables in which a ratio or a difference may be constant."""
 
     form: Form

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from derive.context.dimensions import ShapeError
@@ -59,7 +59,7 @@ class Link:
         claim = make_claim(self.sign, left, right, statement.sides[0].tree)
         if statement.variables and claim.form in (Form.PROPORTIONAL, Form.OFFSET):
             named = frozenset(map(family, statement.variables))
-            return replace(claim, interest=(named,), is_stated=True)
+            return claim._replace(interest=(named,), is_stated=True)
         return claim
 
     def attempt(self, reading: Reading) -> Attempt:
@@ -97,7 +97,7 @@ class Link:
         if outcome.status is Status.FAILS and self.sign == r"\propto" and claim.form is Form.OFFSET:
             # On the log scale the sign mostly means "up to a constant", but it may mean a factor.
             ratio = Trial(
-                replace(claim, form=Form.PROPORTIONAL), setting, reading.constraints, self.purse
+                claim._replace(form=Form.PROPORTIONAL), setting, reading.constraints, self.purse
             )
             if (other := ratio.run()).status is Status.HOLDS:
                 return Attempt(reading, other, ratio)

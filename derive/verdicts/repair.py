@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Collection, Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from operator import itemgetter
 
-from derive.context.domains import family
-from derive.context.reading import Reading
+from derive.context.domains import Family, family
 from derive.evaluation.values import NotEvaluable
 from derive.expression.tree import (
     Node,
@@ -23,10 +23,12 @@ from derive.verdicts.screens import Screen
 
 _MOST_REPAIRS = 3
 _WORK = 100_000  # for all the edits of one link
-_KEPT_FOR_COMMON, _KEPT = 60_000, 10_000  # of that, not for rare edits; only for fitted ones
+_KEPT_FOR_COMMON, _KEPT_FOR_FITTED = 60_000, 10_000  # of that, what earlier edits must leave
 _COMMON, _FITTED = 3.5, 9  # ranks of edits: the last of the common ones, and those read off numbers
 _READINGS = 3
 _MOST_IMBALANCE = 3  # that one edit may remove
+
+_Edits = dict[int, list[tuple[Edit, list[Family]]]]  # by side; with the symbols that come or go
 
 
 @dataclass
@@ -37,6 +39,7 @@ class Fix:
     edit: Edit
     written: Node  # that side before the edit
     failure: Attempt
+    changes_symbols: bool
 
     @cached_property
     def tree(self) -> Node:
@@ -56,10 +59,30 @@ def find_fixes(
     failures = _promising([attempt for attempt in link.attempts if usable(attempt)])
     if not failures:
         return []
-    search = _Search(link, sides)
-    if wanted and not search.first(failures, 1, wanted):
+    edits = _edits(link, sides)
+    rounds = [_Round(link, f, edits, is_remote=place > 1) for place, f in enumerate(failures)]
+
+    def first(count: int, accepts: Callable[[Fix], bool]) -> list[Fix]:
+        link.purse.left = _WORK
+        for round_ in rounds:
+            if link.purse.left > 0 and (fixes := list(islice(round_.fixes(accepts), count))):
+                return fixes
         return []
-    return search.first(failures, _MOST_REPAIRS)
+
+    return first(_MOST_REPAIRS, bool) if wanted is None or first(1, wanted) else []
+
+
+def _edits(link: Link, sides: tuple[int, ...]) -> _Edits:
+    trees = link.left, link.right
+    nearest = min((a.reading for a in link.attempts), key=lambda reading: reading.imbalance)
+    symbols = _symbols(*trees, nearest.left, nearest.right)
+    return {
+        side: [
+            (edit, list(map(family, edit.old.free ^ edit.new.free)))
+            for edit in edits_of(trees[side], trees[1 - side], symbols)
+        ]
+        for side in sides
+    }
 
 
 def _promising(attempts: list[Attempt]) -> list[Attempt]:
@@ -90,81 +113,77 @@ def _symbols(*trees: Node) -> list[Node]:
     return sorted(found, key=lambda node: node in shared)[:12]
 
 
-class _Search:
-    def __init__(self, link: Link, sides: tuple[int, ...]) -> None:
-        self.link = link
-        self.trees = (link.left, link.right)
-        nearest = min((a.reading for a in link.attempts), key=lambda reading: reading.imbalance)
-        symbols = _symbols(*self.trees, nearest.left, nearest.right)
-        self.edits = {
-            side: edits_of(self.trees[side], self.trees[1 - side], symbols) for side in sides
-        }
+class _Round:
+    """The edits of a link under one reading. Under a remote one only common slips are tried."""
 
-    def first(
-        self, failures: list[Attempt], count: int, wanted: Callable[[Fix], bool] = bool
-    ) -> list[Fix]:
-        self.link.purse.left = _WORK
-        for place, failure in enumerate(failures):
-            found = self.fixes(failure, wanted, is_remote=place > 1)
-            if fixes := list(itertools.islice(found, count)):
-                return fixes
-        return []
+    def __init__(self, link: Link, failure: Attempt, edits: _Edits, *, is_remote: bool) -> None:
+        self.link, self.failure, self.edits, self.is_remote = link, failure, edits, is_remote
+        self._tried: dict[int, bool] = {}  # by the identity of the fix
 
-    def fixes(
-        self, failure: Attempt, wanted: Callable[[Fix], bool] = bool, *, is_remote: bool = False
-    ) -> Iterator[Fix]:
-        """Under a remote reading, and once much work is spent, only common slips are tried."""
-        assert failure.trial is not None
-        purse, screens, limit = self.link.purse, None, 99.0
-        if purse.left < 0:
-            return
-        is_identity = self.link.claims_identity(failure.reading)
-        futile: Collection[int] = ()
-        candidates = sorted(self._ranked(failure.reading), key=itemgetter(0))
-        for rank, side, edit in candidates:
-            if purse.left < 0 or rank > limit:
-                return
-            if rank > _COMMON and rank != _FITTED and is_remote:
-                continue
-            if rank != _FITTED and purse.left < (_KEPT_FOR_COMMON if rank > _COMMON else _KEPT):
-                continue
-            purse.left -= 10 * (1 + len(failure.reading.rules))
-            fix = Fix(side, edit, self.trees[side], failure)
-            if not wanted(fix):
-                continue
-            if screens is None:
-                screens = [s for m in failure.trial.modes if (s := Screen.of(failure.trial, m))]
-                if not screens:
+    def fixes(self, wanted: Callable[[Fix], bool]) -> Iterator[Fix]:
+        purse, limit, is_begun = self.link.purse, math.inf, False
+        for rank, fix in self._candidates:
+            if purse.left < _KEPT_FOR_FITTED or rank > limit:
+                break
+            if rank > _COMMON and (self.is_remote or purse.left < _KEPT_FOR_COMMON):
+                break
+            purse.left -= 10 * (1 + len(self.failure.reading.rules))
+            if wanted(fix):
+                is_begun = True
+                if not self._screens:
                     return
-                futile = screens[0].futile_sides() if is_identity else ()
-                if 1 in self.edits:
-                    with suppress(NotEvaluable):
-                        candidates += [(_FITTED, 1, e) for e in screens[-1].fitted(self.trees[1])]
-            if side in futile and rank != _FITTED and edit.old.free == edit.new.free:
-                continue
-            if self._mends(fix, screens):
-                limit = min(limit, rank + 2)
-                yield fix
+                if not self._is_futile(fix) and self._mends(fix):
+                    limit = min(limit, rank + 2)
+                    yield fix
+        if is_begun and limit >= _FITTED:
+            yield from (fix for fix in self._fitted if wanted(fix) and self._mends(fix))
 
-    def _mends(self, fix: Fix, screens: list[Screen]) -> bool:
-        pair = (self.trees[0], fix.tree) if fix.side else (fix.tree, self.trees[1])
-        reading = self.link.replay(fix.failure.reading, *pair)
-        for screen in screens:
-            try:
-                if screen.passes(self.link, reading.left, reading.right):
-                    return self.link.attempt(reading).holds
-            except NotEvaluable:
-                continue
-        return False
-
-    def _ranked(self, reading: Reading) -> Iterator[tuple[float, int, Edit]]:
+    @cached_property
+    def _candidates(self) -> list[tuple[float, Fix]]:
         """A symbol that only one side has points at the slip; some cannot be left as they are."""
+        link, reading, found = self.link, self.failure.reading, []
         lonely = reading.quantities[0] ^ reading.quantities[1]
-        must_go = not reading.rules and self.link.claims_identity(reading) and reading.is_hopeless
+        must_go = not reading.rules and link.claims_identity(reading) and reading.is_hopeless
         for side, edits in self.edits.items():
-            for edit in edits:
-                changed = edit.old.free ^ edit.new.free if lonely else ()
-                is_aimed = any(family(member) in lonely for member in changed)
+            for edit, changed in edits:
+                is_aimed = not lonely.isdisjoint(changed)
                 if is_aimed or not must_go:
                     is_early = is_aimed and edit.what in (SYMBOL, "a missing index")
-                    yield edit.rank + (side == 0) / 2 - 4 * is_early, side, edit
+                    rank = edit.rank + (side == 0) / 2 - 4 * is_early
+                    found.append((rank, self._fix(side, edit, changes_symbols=bool(changed))))
+        return sorted(found, key=itemgetter(0))
+
+    @cached_property
+    def _fitted(self) -> list[Fix]:
+        if 1 in self.edits:
+            with suppress(NotEvaluable):
+                return [self._fix(1, edit) for edit in self._screens[-1].fitted(self.link.right)]
+        return []
+
+    def _fix(self, side: int, edit: Edit, *, changes_symbols: bool = True) -> Fix:
+        written = self.link.right if side else self.link.left
+        return Fix(side, edit, written, self.failure, changes_symbols)
+
+    @cached_property
+    def _screens(self) -> list[Screen]:
+        trial = self.failure.trial
+        assert trial is not None
+        return [screen for mode in trial.modes if (screen := Screen.of(trial, mode))]
+
+    @cached_property
+    def _lacking(self) -> list[int]:
+        if not self.link.claims_identity(self.failure.reading):
+            return []
+        return [side for side in self.edits if all(s.lacks(side) for s in self._screens)]
+
+    def _is_futile(self, fix: Fix) -> bool:
+        return not fix.changes_symbols and fix.side in self._lacking
+
+    def _mends(self, fix: Fix) -> bool:
+        if id(fix) not in self._tried:
+            link = self.link
+            pair = (link.left, fix.tree) if fix.side else (fix.tree, link.right)
+            reading = link.replay(self.failure.reading, *pair)
+            passes = any(s.passes(link, reading.left, reading.right) for s in self._screens)
+            self._tried[id(fix)] = passes and link.attempt(reading).holds
+        return self._tried[id(fix)]

@@ -64,23 +64,35 @@ class Screen:
                 return cls(trial, trial.evaluator(style, mode))
         return None
 
-    def futile_sides(self) -> set[int]:
-        """The sides that need a new symbol, since the other side varies with one that they lack."""
-        claim, model, futile = self.trial.claim, self.evaluate.model, set()
-        for side, (own, other) in enumerate(((claim.left, claim.right), (claim.right, claim.left))):
-            lonely = [family(s) for s in other.free if not own.marks & mark_of(s.name)]
-            lonely = [found for found in lonely if model.setting.domain(found).kind == "real"]
-            if claim.form is not Form.EQUAL or not lonely or len(self.trial.modes) > 1:
-                continue
-            moved = model.style._replace(salts=dict.fromkeys(lonely, 1))
-            evaluate = self.trial.evaluator(moved, self.evaluate.mode)
-            with suppress(NotEvaluable):
-                sample = compare(evaluate, evaluate.value(other), self.values[other])
-                if sample and sample.gap > 1e-4 and sample.difference > 1e-6:
-                    futile.add(side)
-        return futile
+    def lacks(self, side: int) -> bool:
+        """Whether the other side varies with a symbol, or a law, that this one does not have."""
+        claim, model = self.trial.claim, self.evaluate.model
+        own, other = (claim.right, claim.left) if side else (claim.left, claim.right)
+        names = (*other.free, *other.find(Op.CALL))
+        lonely = [found for found in map(family, names) if not own.marks & mark_of(found[0])]
+        lonely = [found for found in lonely if model.setting.domain(found).kind == "real"]
+        if other.has(Op.MOMENT, Op.PROBABILITY) and not own.has(Op.MOMENT, Op.PROBABILITY):
+            lonely.append(())  # the draws that belong to no symbol, as those of the joint law do
+        if claim.form is not Form.EQUAL or not lonely:
+            return False
+        moved = model.style._replace(salts=dict.fromkeys(lonely, 1))
+        evaluate = self.trial.evaluator(moved, self.evaluate.mode)
+        try:
+            theirs, ours = (
+                compare(evaluate, evaluate.value(tree), self.values[tree]) for tree in (other, own)
+            )
+        except NotEvaluable:
+            return False
+        is_still = ours is not None and not ours.difference
+        return is_still and theirs is not None and theirs.gap > 1e-4 and theirs.difference > 1e-6
 
     def passes(self, link: Link, left: Node, right: Node) -> bool:
+        try:
+            return self._passes(link, left, right)
+        except NotEvaluable:
+            return False
+
+    def _passes(self, link: Link, left: Node, right: Node) -> bool:
         evaluate = self.evaluate
         evaluate.work = 0
         if self.trial.claim.form is not Form.EQUAL:

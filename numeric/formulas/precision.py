@@ -100,7 +100,7 @@ def formula(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
         if options:
             options = {name: prepare(name, value) for name, value in options.items()}
         elif len(args) <= len(checks):
-            return function(*map(prepare, checks, args))
+            return function(*map(prepare, checks, args), **options)
         surplus = args[len(checks) :]  # passed on, for Python to refuse
         return function(*map(prepare, checks, args), *surplus, **options)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,10 +14,9 @@ from derive.expression.names import plain
 from derive.expression.tree import CALLS, ZERO, Node, Op, remembered
 
 _LARGEST_TREE = 1500
+_LAW = ""  # among names, any average or probability
 
-_TRANSPARENT = frozenset(
-    {Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.FUNCTION, Op.TRANSPOSE, Op.SUM}
-)
+_TRANSPARENT = frozenset({Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.FUNCTION, Op.TRANSPOSE})
 
 _SIZE_LETTERS = frozenset("nNmMdDpkK")  # these may be the length of an array on the other side
 
@@ -70,16 +68,11 @@ class Reading:
         left, right = self.quantities
         if left == right or self.left.has(Op.ANY_CONSTANT) or self.right.has(Op.ANY_CONSTANT):
             return False
-        sides = self.left, self.right
-        counts = Counter([plain(node.name) for side in sides for node in side.find(Op.SYMBOL)])
-        has_one_law = sum(len(side.find(Op.PROBABILITY, Op.MOMENT)) for side in sides) == 1
-        return any(
-            counts[plain(node.name)] == 1 and node.name not in _SIZE_LETTERS
-            if node.op is Op.SYMBOL
-            else has_one_law and self.imbalance > 1
-            for side in (self.left, self.right)
-            for node in _exposed(side)
-        )
+        for own, other in ((self.left, self.right), (self.right, self.left)):
+            for name in _exposed_once(own):
+                if name not in _names(other) and (name != _LAW or self.imbalance > 1):
+                    return True
+        return False
 
     def lone_calls(self) -> list[Node]:
         """The unknown functions that are called just once, so that nothing can cancel them."""
@@ -111,16 +104,34 @@ def _customary_below(tree: Node) -> list[Node]:
     return list({node.digest: node for part in parts for node in _customary(part)}.values())
 
 
-def _exposed(tree: Node) -> Iterator[Node]:
-    if tree.op is Op.SYMBOL or (tree.op is Op.PROBABILITY and not tree.has(Op.RELATION)):
-        yield tree
-    elif tree.op is Op.SUM and tree.has(Op.PROBABILITY):
-        yield from (node for node in _exposed(tree.args[0]) if node.op is Op.SYMBOL)
-    elif tree.op in _TRANSPARENT and not any(
-        arg.op is Op.SPECIAL or (arg.op is Op.NUMBER and arg == ZERO) for arg in tree.args
-    ):
-        for arg in tree.args[: 1 if tree.op is Op.SUM else None]:
-            yield from _exposed(arg)
+@remembered
+def _names(tree: Node) -> Counter[str]:
+    """How often each symbol stands in `tree`, and how many averages and probabilities do."""
+    nodes = tree.find(Op.SYMBOL, Op.PROBABILITY, Op.MOMENT)
+    return Counter([plain(node.name) if node.op is Op.SYMBOL else _LAW for node in nodes])
+
+
+@remembered
+def _exposed_once(tree: Node) -> list[str]:
+    found, stack = [], [(tree, True)]
+    while stack:
+        node, laws_count = stack.pop()
+        if node.op is Op.SYMBOL:
+            found += [plain(node.name)] if node.name not in _SIZE_LETTERS else []
+        elif node.op is Op.PROBABILITY:
+            found += [_LAW] if laws_count and not node.has(Op.RELATION) else []
+        elif node.op is Op.SUM:  # a probability may add up to one
+            stack += [(node.args[0], False)] if node.has(Op.PROBABILITY) or _is_open(node) else []
+        elif node.op in _TRANSPARENT and _is_open(node):
+            stack += [(arg, laws_count) for arg in node.args]
+    return [name for name in found if _names(tree)[name] == 1]
+
+
+def _is_open(tree: Node) -> bool:
+    """Whether no operand is one that could make another vanish."""
+    if not tree.has(Op.SPECIAL, Op.NUMBER):
+        return True
+    return not any(a.op is Op.SPECIAL or (a.op is Op.NUMBER and a == ZERO) for a in tree.args)
 
 
 @remembered

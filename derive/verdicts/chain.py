@@ -60,7 +60,7 @@ def _judge_link(scope: Scope, site: Site, statement: Statement, place: int) -> R
         return Ruling(Verdict.UNCHECKED, "an approximation has no stated error")
     cited = scope.cited(f"{sign.note} {sign.remark}") or scope.cited(statement.before[-150:])
     context = Context(scope, site, statement, cited, ahead=not defines or left.op is Op.PROBABILITY)
-    link = Link(sign.text, left, right, context, sides)
+    link = Link(sign.text, left, right, context, sides, not defines or left.op is Op.MOMENT)
     if defines and not _is_known(link):
         return _rule_on(link, link.search(known=False), place, defines=True)
     if opens and (source := _restated(link)):
@@ -74,7 +74,7 @@ def _judge_laws(scope: Scope, site: Site, statement: Statement, place: int) -> R
     point = fresh(symbol("z"), sides[0].tree.free | sides[1].tree.free)
     left, right = (side.tree.with_args([point, *side.tree.args[1:]]) for side in sides)
     context = Context(scope, site, statement, scope.cited(statement.signs[place].note), ahead=True)
-    link = Link("=", left, right, context, sides)
+    link = Link("=", left, right, context, sides, supposes=True)
     return _rule_on(link, link.search(), place, defines=False)
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -64,18 +63,14 @@ def high_precision() -> Arithmetic:
     return Multiprecision(_DIGITS)
 
 
-@dataclass
-class Sample:
+class Sample(NamedTuple):
     """Both sides in one model, as floats, and the gap between them relative to their size."""
 
     left: Value
     right: Value
     difference: float
+    size: float
     evaluator: Evaluator
-
-    @cached_property
-    def size(self) -> float:
-        return max(_largest(self.left), _largest(self.right))
 
     @property
     def gap(self) -> float:
@@ -137,13 +132,15 @@ class Trial:
             and self.setting.domain(family(index)).kind == "integer"
         )
 
-    def run(self) -> Outcome:
+    def run(self, *, suppose: bool = True) -> Outcome:
+        """With `suppose`, independence is tried even where the text does not state it."""
         outcomes = []
+        suppose = suppose or self.setting.declarations.independent
         for mode in self.modes:
-            if mode.independent and self._would_repeat(mode):
+            if mode.independent and (not suppose or self._would_repeat(mode)):
                 continue
             try:
-                outcome = self.outcomes[mode] = self.run_in(mode)
+                outcome = self.outcomes[mode] = self.outcomes.get(mode) or self.run_in(mode)
             except NotEvaluable as error:
                 outcome = Outcome(Status.UNDECIDED, str(error), mode=mode)
             if outcome.status is Status.HOLDS:
@@ -406,8 +403,11 @@ def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
     if evaluate.is_float:
         left, right = evaluate.number(left), evaluate.number(right)
     if type(left) is type(right) is np.float64:  # the commonest case, and much quicker so
-        gap = abs(float(left) - float(right))
-        return Sample(left, right, gap, evaluate) if math.isfinite(gap) else None
+        a, b = float(left), float(right)
+        gap = abs(a - b)
+        return (
+            Sample(left, right, gap, max(abs(a), abs(b)), evaluate) if math.isfinite(gap) else None
+        )
     shapes = np.shape(left), np.shape(right)
     if len(shapes[0]) > 2 or len(shapes[1]) > 2:
         raise NotEvaluable("its parts do not fit together")
@@ -419,12 +419,14 @@ def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
     if not evaluate.is_float and not (np.isfinite(ours).all() and np.isfinite(theirs).all()):
         return None
     with arithmetic.active():
-        difference = float(np.abs(arithmetic.to_float(left - right)).max())
-    return Sample(ours, theirs, difference, evaluate) if math.isfinite(difference) else None
+        difference = _largest(arithmetic.to_float(left - right))
+    if not math.isfinite(difference):
+        return None
+    return Sample(ours, theirs, difference, max(_largest(ours), _largest(theirs)), evaluate)
 
 
 def _largest(value: Value) -> float:
-    return float(abs(value) if type(value) is np.float64 else np.maximum.reduce(abs(value), None))
+    return float(np.maximum.reduce(abs(value), None))
 
 
 def _is_finite(arithmetic: Arithmetic, value: Value) -> bool:

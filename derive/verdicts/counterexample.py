@@ -22,9 +22,12 @@ _WORK = 300_000
 
 
 def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
-    """None if the failure does not stand up: at high precision, and in most other models."""
+    """None unless the failure stands up: at high precision, in other models, under independence."""
     trial = failure.trial
     if trial is None:
+        return None
+    trial.purse.left = _WORK
+    if trial.modes[-1].independent and trial.run().status is Status.CONDITIONAL:
         return None
     trial.purse.left = _WORK
     for mode in _modes(trial, failure):

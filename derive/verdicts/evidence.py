@@ -7,7 +7,6 @@ that we cannot see. An accusation needs a sign that no such thing explains it.
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from derive.context.domains import family
 from derive.context.facts import is_name, isolate
@@ -45,12 +44,8 @@ _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|。|\n\n")
 
 def is_supposed(statement: Statement) -> bool:
     """Whether the words before a statement assume, define or pose it rather than assert it."""
-    return statement.chain.role in ("condition", "where") or _supposes(statement.before)
-
-
-@lru_cache(maxsize=16)
-def _supposes(words: str) -> bool:
-    return bool(_SUPPOSES.search(_SENTENCE_END.split(words.rstrip())[-1]))
+    sentence = _SENTENCE_END.split(statement.before.rstrip())[-1]
+    return statement.chain.role in ("condition", "where") or bool(_SUPPOSES.search(sentence))
 
 
 def sets_to_zero(statement: Statement) -> bool:
@@ -83,52 +78,59 @@ def _is_structured(node: Node) -> bool:
 
 def is_conclusive(link: Link, fix: Fix, place: int) -> bool:
     """Whether `fix` is evidence enough, with no word from the neighbouring links."""
-    statement, reading, edit = link.context.statement, fix.failure.reading, fix.edit
-    whole = edit.old in (link.left, link.right)
+    return may_accuse(link, fix.failure, place) and is_telling(link, fix, place)
+
+
+def may_accuse(link: Link, failure: Attempt, place: int) -> bool:
+    """Whether any edit that mends the link under this reading could be evidence enough."""
+    statement, reading = link.context.statement, failure.reading
     if any(UNBALANCED in side.choices.met for side in link.sides or ()):
         return False
-    if sets_to_zero(statement) and (whole or edit.what != "a sign"):
+    is_last = place == len(statement.signs) - 1
+    if is_last and link.left.free and not link.right.free and reading.imbalance:
         return False
-    if (
-        not link.right.free
-        and place == len(statement.signs) - 1
-        and link.left.free
-        and reading.imbalance
-    ):
+    if len(reading.rules) > 6 or reading.left.has(Op.OPAQUE) != reading.right.has(Op.OPAQUE):
         return False
+    if _follows_a_case(link) or any(_is_guess(rule, statement) for rule in reading.rules):
+        return False
+    if place > 0 or statement.continued:
+        return True
+    if reading.follows is not None:
+        return link.left.size + link.right.size >= 6
+    if any(rule.use is Use.VALUE for rule in reading.rules):
+        return False
+    if isolate(link.left, link.right) is not None:
+        return may_restate(link, failure)
+    if is_supposed(statement) and len(statement.signs) == 1:
+        return False
+    return looks_like_identity(link.left, link.right) or len(statement.signs) > 1
+
+
+def is_telling(link: Link, fix: Fix, place: int) -> bool:
+    """Whether no context that we cannot see would have the effect of this edit."""
+    statement, reading, edit = link.context.statement, fix.failure.reading, fix.edit
     if not (
         edit.telling
         or _is_mistyped(link, fix)
         or (edit.what == "a missing term" and is_closed(link))
     ):
         return False
-    if len(reading.rules) > 6 or reading.left.has(Op.OPAQUE) != reading.right.has(Op.OPAQUE):
+    whole = edit.old in (link.left, link.right)
+    if (whole or edit.what != "a sign") and sets_to_zero(statement):
         return False
     if edit.new.op is Op.POW and (link.left.has(Op.INDICATOR) or link.right.has(Op.INDICATOR)):
         return False  # what is tested for equality is often 0, 1 or -1, and powers fix those
-    if _follows_a_case(link):
-        return False
-    if any(_is_guess(rule, statement) for rule in reading.rules):
-        return False
-    if place > 0 or statement.continued:
+    if place > 0 or statement.continued or reading.follows is not None:
         return True
-    if reading.follows is not None:
-        return link.left.size + link.right.size >= 6
     if (
         (whole or link.right.size < 8)
         and any(rule.statement for rule in reading.rules)
         and (link.left.op is not Op.MOMENT or whole)
     ):
         return False  # the text may have turned a quantity round, or moved on to another case
-    if any(rule.use is Use.VALUE for rule in reading.rules):
-        return False
     if link.left.op is Op.PROBABILITY and edit.what == SYMBOL and edit.old.name != edit.new.name:
         return False  # an independence that the text leaves unsaid looks like a wrong symbol
-    if isolate(link.left, link.right) is not None:
-        return fix.side == 1 and may_restate(link, fix.failure)
-    if is_supposed(statement) and len(statement.signs) == 1:
-        return False
-    return looks_like_identity(link.left, link.right) or len(statement.signs) > 1
+    return fix.side == 1 or isolate(link.left, link.right) is None
 
 
 def _follows_a_case(link: Link) -> bool:

@@ -46,6 +46,7 @@ class Link:
     right: Node
     context: Context
     sides: tuple[Side, Side] | None = None  # where the trees were written, if they were
+    supposes: bool = False  # whether to find out if it holds under an unstated independence
     attempts: list[Attempt] = field(default_factory=list)
     purse: Purse = field(default_factory=lambda: Purse(SEARCH_WORK))
 
@@ -93,7 +94,7 @@ class Link:
         except ShapeError as error:
             return Attempt(reading, Outcome(Status.UNDECIDED, str(error)), is_misfit=True)
         trial = Trial(claim, setting, reading.constraints, self.purse)
-        outcome = trial.run()
+        outcome = trial.run(suppose=self.supposes)
         if outcome.status is Status.FAILS and self.sign == r"\propto" and claim.form is Form.OFFSET:
             # On the log scale the sign mostly means "up to a constant", but it may mean a factor.
             ratio = Trial(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,30 +46,35 @@ class Fix:
         return self.edit.applied_to(self.written)
 
 
+Wanted = Callable[[Fix], bool]
+
+
 def find_fixes(
     link: Link,
     sides: tuple[int, ...] = (1, 0),
     usable: Callable[[Attempt], bool] = bool,
-    wanted: Callable[[Fix], bool] | None = None,
+    wanted: Callable[[Attempt], Wanted | None] = lambda _: bool,
 ) -> list[Fix]:
     """Up to three fixes under the first reading that has any, likeliest first.
 
-    The other fixes matter only as rivals of one that is `wanted`, so such a one is sought first.
+    `wanted` tells which fixes are of use under a reading, if any are. The others matter only as
+    their rivals, so they are not tried until one that is wanted has been found.
     """
     failures = _promising([attempt for attempt in link.attempts if usable(attempt)])
-    if not failures:
+    tests = [wanted(failure) for failure in failures]
+    if not any(tests):
         return []
     edits = _edits(link, sides)
     rounds = [_Round(link, f, edits, is_remote=place > 1) for place, f in enumerate(failures)]
 
-    def first(count: int, accepts: Callable[[Fix], bool]) -> list[Fix]:
+    def first(count: int, tests: Sequence[Wanted | None]) -> list[Fix]:
         link.purse.left = _WORK
-        for round_ in rounds:
-            if link.purse.left > 0 and (fixes := list(islice(round_.fixes(accepts), count))):
+        for round_, test in zip(rounds, tests, strict=True):
+            if test and link.purse.left > 0 and (fixes := list(islice(round_.fixes(test), count))):
                 return fixes
         return []
 
-    return first(_MOST_REPAIRS, bool) if wanted is None or first(1, wanted) else []
+    return first(1, tests) and first(_MOST_REPAIRS, [bool] * len(rounds))
 
 
 def _edits(link: Link, sides: tuple[int, ...]) -> _Edits:
@@ -120,7 +125,7 @@ class _Round:
         self.link, self.failure, self.edits, self.is_remote = link, failure, edits, is_remote
         self._tried: dict[int, bool] = {}  # by the identity of the fix
 
-    def fixes(self, wanted: Callable[[Fix], bool]) -> Iterator[Fix]:
+    def fixes(self, wanted: Wanted) -> Iterator[Fix]:
         purse, limit, is_begun = self.link.purse, math.inf, False
         for rank, fix in self._candidates:
             if purse.left < _KEPT_FOR_FITTED or rank > limit:

@@ -18,7 +18,7 @@ from derive.verdicts.counterexample import refute
 from derive.verdicts.edits import SYMBOL
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.records import Repair, Verdict
-from derive.verdicts.repair import Fix, find_fixes
+from derive.verdicts.repair import Fix, Wanted, find_fixes
 from derive.verdicts.rulings import Ruling
 from derive.verdicts.splicing import fault_of, splice
 
@@ -59,10 +59,10 @@ def _look_for_odd_row(statement: Statement, rulings: list[Ruling], place: int) -
         or not first.right.free
     ):
         return
-    bridge = Link("=", first.left, second.right, first.context).search(thorough=False)
-    if not bridge.holds or first.right.has(Op.OPAQUE, Op.ELLIPSIS, Op.INDICATOR):
+    if first.right.has(Op.OPAQUE, Op.ELLIPSIS, Op.INDICATOR):
         return
-    if evidence.may_be_summed(first.right, bridge.reading):
+    bridge = Link("=", first.left, second.right, first.context).search(thorough=False)
+    if not bridge.holds or evidence.may_be_summed(first.right, bridge.reading):
         return
     failures = [
         link.attempt(link.replay(bridge.reading, link.left, link.right)) for link in (first, second)
@@ -90,7 +90,7 @@ def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> N
         return
     stands_alone = len(rulings) == 1 or rulings[1].verdict.holds
     is_doubtful = rulings[place].verdict is Verdict.DOUBTFUL
-    wanted = partial(_is_of_use, link, rulings, place)
+    wanted = partial(_of_use, link, rulings, place)
     if place == 0 and stands_alone and not statement.continued and isolate(link.left, link.right):
         fixes = find_fixes(link, (1,), partial(evidence.may_restate, link), wanted)
     else:
@@ -162,7 +162,7 @@ def _other_reading(link: Link) -> Link | None:
     reading = next(flipped, None)
     if reading is None:
         return None
-    other = Link(link.sign, reading.left, reading.right, link.context, link.sides)
+    other = Link(link.sign, reading.left, reading.right, link.context, link.sides, supposes=True)
     other.attempts.append(other.attempt(Reading(reading.left, reading.right)))
     return other
 
@@ -179,15 +179,22 @@ def _may_be_slip(link: Link) -> bool:
     return min(attempt.reading.imbalance for attempt in link.attempts) <= 1 and link.right.size > 3
 
 
-def _is_of_use(link: Link, rulings: list[Ruling], place: int, fix: Fix) -> bool:
-    """Whether `fix` may accuse the link, or is worth showing beside a doubt."""
-    if rulings[place].verdict is Verdict.DOUBTFUL and fix.edit.what != SYMBOL:
-        return True
-    return bool(_failing_neighbour(rulings, place, fix)) or evidence.is_conclusive(link, fix, place)
+def _of_use(link: Link, rulings: list[Ruling], place: int, failure: Attempt) -> Wanted | None:
+    """Tells the fixes that may accuse the link, or are worth showing beside a doubt."""
+    is_doubtful = rulings[place].verdict is Verdict.DOUBTFUL
+    shared = [side for side in (0, 1) if _failing_neighbour(rulings, place, side)]
+    may_accuse = evidence.may_accuse(link, failure, place)
+
+    def is_of_use(fix: Fix) -> bool:
+        if fix.side in shared or (is_doubtful and fix.edit.what != SYMBOL):
+            return True
+        return may_accuse and evidence.is_telling(link, fix, place)
+
+    return is_of_use if is_doubtful or shared or may_accuse else None
 
 
-def _failing_neighbour(rulings: list[Ruling], place: int, fix: Fix) -> tuple[int, Link] | None:
-    other = place + 1 if fix.side else place - 1
+def _failing_neighbour(rulings: list[Ruling], place: int, side: int) -> tuple[int, Link] | None:
+    other = place + 1 if side else place - 1
     link = rulings[other].link if 0 <= other < len(rulings) else None
     return (other, link) if link and link.attempts and not rulings[other].verdict.holds else None
 
@@ -196,7 +203,7 @@ def _corroboration(
     link: Link, rulings: list[Ruling], place: int, fix: Fix
 ) -> tuple[int, Attempt] | None:
     """The other link of the edited side, if it fails too and the same edit mends it."""
-    if (failing := _failing_neighbour(rulings, place, fix)) is None:
+    if (failing := _failing_neighbour(rulings, place, fix.side)) is None:
         return None
     other, neighbour = failing
     if not fix.edit.telling and fix.tree in (

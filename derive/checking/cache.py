@@ -1,13 +1,13 @@
 """Results kept between runs: one JSON file for each document and way of checking it."""
 
 import os
-import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b, file_digest
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import msgspec
 
@@ -17,6 +17,8 @@ from derive.checking.targets import Target
 
 OWN_PACKAGES = ("derive", "numeric")
 LIBRARIES = ("chardet", "markdown_it", "mpmath", "numpy", "scipy", "sympy")
+_SUFFIX = ".derive-cache"  # the folder may be one that holds other things
+_LIFETIME = 30 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Cache:
         self._folder = cache_folder()
         self._program = _program()
         self._started = time.time()
+        self._is_pruned = False
         self._states: dict[str, str] = {}
 
     def load(self, target: Target) -> Entry | None:
@@ -57,18 +60,26 @@ class Cache:
             )
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Renamed into place, so that a killed or a concurrent run never leaves half an entry.
-            with tempfile.NamedTemporaryFile(dir=self._folder, suffix=".tmp", delete=False) as file:
+            with NamedTemporaryFile(dir=self._folder, suffix=_SUFFIX, delete=False) as file:
                 file.write(content)
             Path(file.name).replace(self._file(target))
+            if not self._is_pruned:
+                self._is_pruned = True
+                self._prune()
+
+    def _prune(self) -> None:
+        """Entries hold the text of documents, which should not outlive them for long."""
+        for file in self._folder.glob(f"*{_SUFFIX}*"):
+            with suppress(OSError):
+                if file.stat().st_mtime < self._started - _LIFETIME:
+                    file.unlink()
 
     def _file(self, target: Target) -> Path:
         options = target.options
         how = (options.given, options.preambles, options.syntax, options.encoding, options.prove)
         # Records hold paths as they were given, which mean something only from this folder.
-        return (
-            self._folder
-            / f"{_digest((Path.cwd(), target.path, target.project, target.root, how))}.json"
-        )
+        name = _digest((Path.cwd(), target.path, target.project, target.root, how))
+        return self._folder / f"{name}{_SUFFIX}.json"
 
     def _state(self, path: str) -> str:
         if path not in self._states:

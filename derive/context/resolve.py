@@ -2,31 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from derive.context.calls import derivative_at, is_always_called, make_call
+from derive.context import binders, juxtaposition
 from derive.context.densities import GAUSSIAN
 from derive.context.ellipses import close_diagonal, close_ellipses, column, is_dots
-from derive.context.notation import FUNCTION_LETTERS, INDEX_LETTERS, Notation, bracket_of, is_simple
+from derive.context.notation import INDEX_LETTERS, Notation
 from derive.expression.names import bold, decorate, is_bold, is_capital, letter, plain
-from derive.expression.substitution import fresh, replace_equal
 from derive.expression.tree import (
     ABSENT,
-    BAR,
-    CALLS,
     COUNTER,
-    MINUS_ONE,
-    ONE,
-    TWO,
     ZERO,
     Node,
     Op,
     function,
-    hull,
-    split_arguments,
     symbol,
 )
-from derive.tex.items import ParseError
 from derive.tex.parser import Choices
 from derive.tex.printer import to_tex
 
@@ -47,7 +38,7 @@ class Resolver:
         self.chain = chain
         self.choices = choices
         self.after_tilde = False
-        self._bound: list[str] = []
+        self.bound: list[str] = []
 
     def is_defined(self, head: Node, arity: int = 1) -> bool:
         return (head.name, arity) in self.document.defined
@@ -65,7 +56,7 @@ class Resolver:
             case Op.MUL:
                 return self._product(tree)
             case Op.ADD:
-                terms = close_ellipses(self._each(tree.args), Op.SUM)
+                terms = close_ellipses(self.each(tree.args), Op.SUM)
                 return terms[0] if len(terms) == 1 else tree.with_args(terms)
             case Op.TUPLE:
                 return self._brackets(tree)
@@ -76,15 +67,15 @@ class Resolver:
             case Op.TRANSPOSE:
                 return self._transpose(tree)
             case Op.SUM | Op.PRODUCT:
-                return self._ranged(tree)
+                return binders.ranged(self, tree)
             case Op.DERIVATIVE:
-                return self._derivative(tree)
+                return binders.derivative(self, tree)
             case Op.INTEGRAL | Op.AT | Op.BETWEEN:
-                return self._with_variable(tree)
+                return binders.with_variable(self, tree)
             case Op.MOMENT:
-                return self._moment(tree)
+                return binders.moment(self, tree)
             case Op.FUNCTION:
-                args = self._list(tree.args)
+                args = self.listed(tree.args)
                 if self.after_tilde and tree.name == "log" and args[0].name == GAUSSIAN:
                     return Node(Op.DENSITY, args[0].args, r"\mathrm{LogNormal}")
                 return tree.with_args(args)
@@ -92,11 +83,11 @@ class Resolver:
                 self.after_tilde = True
         return tree.map(self.resolve)
 
-    def _each(self, trees: Iterable[Node]) -> list[Node]:
+    def each(self, trees: Iterable[Node]) -> list[Node]:
         return [self.resolve(tree) for tree in trees]
 
-    def _list(self, trees: Iterable[Node]) -> list[Node]:
-        return close_ellipses(self._each(trees), Op.SEQUENCE)
+    def listed(self, trees: Iterable[Node]) -> list[Node]:
+        return close_ellipses(self.each(trees), Op.SEQUENCE)
 
     def _symbol(self, tree: Node) -> Node:
         name = tree.name
@@ -105,7 +96,7 @@ class Resolver:
             and name in ("e", r"\pi")
             and name not in self.chain.variables
             and name not in self.document.variables
-            and name not in self._bound
+            and name not in self.bound
         ):
             return Node(Op.CONSTANT, name=name.lstrip("\\"))
         special = _SPECIALS.get(plain(name))
@@ -115,12 +106,12 @@ class Resolver:
         if (
             plain(name).endswith("'")
             and self.document.primes_transpose
-            and name not in self._bound
+            and name not in self.bound
             and not self.document.is_index(name)
         ):
             base = Node(Op.SYMBOL, tree.args, decorate(name, "%.0s" + plain(name)[:-1]))
             return Node(Op.TRANSPOSE, (self._symbol(base).at(tree.span),))
-        scripted = self._scripted(tree)
+        scripted = self.scripted(tree)
         if (
             scripted.key[1:] == (None, None)
             and len(name) == 1
@@ -133,11 +124,11 @@ class Resolver:
         """Whether an `I` is a symbol like any other."""
         if any(s.op is Op.LABEL and not s.name.isalnum() for s in tree.args):
             return True
-        if any(s.name in INDEX_LETTERS - {"k"} or s.name in self._bound for s in tree.args):
+        if any(s.name in INDEX_LETTERS - {"k"} or s.name in self.bound for s in tree.args):
             return True
         return tree.name == "I" and "I" in self.document.variables - {""} and not tree.args
 
-    def _scripted(self, tree: Node) -> Node:
+    def scripted(self, tree: Node) -> Node:
         return tree.with_args(self._script(script, plain(tree.name)) for script in tree.args)
 
     def _script(self, script: Node, owner: str) -> Node:
@@ -155,7 +146,7 @@ class Resolver:
             counted and (script != ZERO or self.chain.counts_from_zero)
         ):
             return Node(Op.LABEL, name=script.name, span=script.span)
-        if script.op is Op.SYMBOL and script.name not in self._bound:
+        if script.op is Op.SYMBOL and script.name not in self.bound:
             runs = letter(script.name) in INDEX_LETTERS or (
                 script.name in self.document.indices and not script.name.isupper()
             )
@@ -163,7 +154,7 @@ class Resolver:
             ends = owner in self.chain.families and self.document.is_index(script.name)
             if not (counted and (runs or ends)) and not any(s.free for s in script.args):
                 return Node(Op.LABEL, name=to_tex(script), span=script.span)
-        return self._scripted(script) if script.op is Op.SYMBOL else self.resolve(script)
+        return self.scripted(script) if script.op is Op.SYMBOL else self.resolve(script)
 
     def _product(self, tree: Node) -> Node:
         if tree.name:
@@ -172,121 +163,15 @@ class Resolver:
                 found = self.resolve(part)
                 factors += found.args if found.op is part.op is Op.MUL else [found]
         else:
-            factors = self._juxtaposed(list(tree.args))
+            factors = juxtaposition.factors_of(self, list(tree.args))
         factors = close_ellipses(factors, Op.PRODUCT)
         dotted = tree.name == "dot" and len(factors) == 2
         return Node(Op.MUL, tuple(factors), "dot" * dotted) if len(factors) > 1 else factors[0]
 
-    def _juxtaposed(self, parts: list[Node]) -> list[Node]:
-        factors: list[Node] = []
-        while parts:
-            part = parts.pop(0)
-            if (
-                parts
-                and part.name in (r"\mathcal{M}", r"\mathcal{I}", r"\mathcal{N}")
-                and parts[0].op is Op.SYMBOL
-                and parts[0].name.startswith(r"\mathcal{")
-            ):
-                part = symbol(part.name[:-1] + parts.pop(0).name[-2:]).at(part.span)
-            bracket = bracket_of(parts[0]) if parts else None
-            call = self._call(part, bracket) if bracket else None
-            if call is None or bracket is None:
-                factors.append(self.resolve(part))
-            else:
-                whole = parts.pop(0)
-                span = hull((part, whole))
-                factors.append(self._rewrap(whole, call.at(hull((part, bracket)))).at(span))
-        return factors
-
-    def _rewrap(self, wrapper: Node, call: Node) -> Node:
-        """`wrapper`, whose innermost operand is the brackets, around the `call` that owns them."""
-        if wrapper.op is Op.TUPLE:
-            return call
-        inner = self._rewrap(wrapper.args[0], call)
-        return Node(wrapper.op, (inner, *self._each(wrapper.args[1:])), wrapper.name, wrapper.span)
-
-    def _call(self, head: Node, bracket: Node) -> Node | None:
-        """The call of `head` on `bracket`, or None if the two are factors."""
-        if head.op is Op.DERIVATIVE and len(bracket.args) == 1:
-            return self._called_derivative(head, bracket)
-        if head.op in (Op.POW, Op.TRANSPOSE) and head.args[0].op is Op.SYMBOL:
-            base = head.args[0]
-            if base.name == r"\chi" and head.args[1:] == (TWO,):
-                return make_call(self, symbol(r"\mathrm{ChiSq}"), self._list(bracket.args))
-            if not (self.document.called[base.name] or is_always_called(base)):
-                return None
-            if not is_simple(bracket) and self.chain.bare[base.name] > (
-                base.name in FUNCTION_LETTERS
-            ):
-                return None
-            if head.args[1:] == (MINUS_ONE,):
-                inverse = Node(Op.SYMBOL, base.args, decorate(base.name, "%s^{-1}"))
-                return make_call(self, self._scripted(inverse), self._list(bracket.args))
-            if not is_simple(bracket):
-                return None
-            call = make_call(self, self._scripted(base), self._list(bracket.args))
-            return Node(head.op, (call, *self._each(head.args[1:])), head.name)
-        if head.op is not Op.SYMBOL or not self._is_called(head, bracket):
-            return None
-        return make_call(self, self._scripted(head), self._list(bracket.args))
-
-    def _is_called(self, head: Node, bracket: Node) -> bool:
-        name = head.name
-        if bracket.name.startswith((r"\langle", "[")) and len(bracket.args) > 1:
-            return bracket.name[0] == "[" and (
-                any(a.op is Op.SEPARATOR for a in bracket.args) or name in "LQ"
-            )
-        if len(bracket.args) > 1 or bracket.args[0].op in (Op.RELATION, Op.LOGIC):
-            return True
-        if name == r"\Gamma" or (is_always_called(head) and not self.chain.bare[name]):
-            return True
-        if any(s.name == name for s in bracket.args[0].find(Op.SYMBOL)):
-            return name in FUNCTION_LETTERS and not self.chain.bare[name]
-        if is_simple(bracket) and (bracket.args[0].op is not Op.NEG or not self.chain.bare[name]):
-            if bracket.args[0].op is Op.NUMBER and not self.document.called[name] > 1:
-                return not self.chain.bare[name]
-            if bracket.args[0].op is Op.NEG:
-                return bool(self.document.called[name]) or name in FUNCTION_LETTERS
-            is_scalar = (
-                self.chain.bare[name] and self.document.bare[name] > 3 * self.document.called[name]
-            )
-            if is_scalar and name not in ("p", "P", "q", "Q") and bracket.args[0].op is Op.SYMBOL:
-                return not self.choices.usual("call or product")
-            return name not in self._bound
-        if self.chain.bare[name] or name in self._bound:
-            return False
-        is_entropy = name in "hH" and bracket.name == "[]" and "entrop" in self.document.words
-        if self.chain.called[name] or name in FUNCTION_LETTERS or is_entropy:
-            return True
-        usually = (
-            self.document.called[name] > 0
-            and not self.document.bare[name] > 3 * (self.document.called[name])
-        )
-        if usually or self.document.called[name]:
-            return self.choices.usual("call or product") == usually
-        is_special = name in ("p", "P", "I", "h", r"\sigma") and not self.document.bare[name]
-        return is_special or (name == "I" and bool(head.args) and head.args[0].op is Op.NUMBER)
-
-    def _called_derivative(self, head: Node, bracket: Node) -> Node | None:
-        """`\\frac{df}{dx}(u)`, where the brackets give the point."""
-        inner = head
-        while inner.op is Op.DERIVATIVE:
-            inner = inner.args[0]
-        if inner.op is not Op.SYMBOL or not self.document.called[inner.name]:
-            return None
-
-        def differentiated(tree: Node, variable: Node) -> Node:
-            if tree.op is Op.SYMBOL:
-                return make_call(self, self._scripted(tree), [variable])
-            return Node(Op.DERIVATIVE, (differentiated(tree.args[0], variable), variable))
-
-        point = self.resolve(bracket.args[0])
-        return derivative_at(lambda variable: differentiated(head.args[0], variable), point)
-
     def _brackets(self, tree: Node) -> Node:
         if len(tree.args) > 2 and all(arg.name == ";" for arg in tree.args[1::2]):
-            return column(self._list(tree.args[::2]))
-        items = self._list(tree.args)
+            return column(self.listed(tree.args[::2]))
+        items = self.listed(tree.args)
         if tree.name.startswith(r"\langle"):
             if len(items) == 2:
                 return function("inner", *items)
@@ -297,7 +182,7 @@ class Resolver:
         return tree.with_args(items)
 
     def _matrix(self, tree: Node) -> Node:
-        rows = [row if is_dots(row) else row.with_args(self._list(row.args)) for row in tree.args]
+        rows = [row if is_dots(row) else row.with_args(self.listed(row.args)) for row in tree.args]
         if (diagonal := close_diagonal(rows)) is not None:
             return diagonal
         rows = close_ellipses(rows, Op.SEQUENCE)
@@ -334,7 +219,7 @@ class Resolver:
             is_vector = is_bold(base.name) and not letter(base.name).isupper()
             if is_vector or (base.name in self.document.iterates and counter.name == "t"):
                 upper = Node(Op.UPPER, (self.resolve(exponent),))
-                return Node(Op.SYMBOL, (upper, *self._scripted(base).args), base.name)
+                return Node(Op.SYMBOL, (upper, *self.scripted(base).args), base.name)
         if (
             base.op is exponent.op is Op.SYMBOL
             and is_bold(base.name)
@@ -343,7 +228,7 @@ class Resolver:
             name = decorate(
                 base.name, "%s^{" + plain(exponent.name) + "}"
             )  # a vector has no powers
-            return Node(Op.SYMBOL, self._scripted(base).args, name)
+            return Node(Op.SYMBOL, self.scripted(base).args, name)
         return tree.map(self.resolve)
 
     def _transpose(self, tree: Node) -> Node:
@@ -367,139 +252,8 @@ class Resolver:
             return Node(Op.DERIVATIVE, (operand, *variables))
         return Node(Op.TRANSPOSE, (operand,))
 
-    def _ranged(self, tree: Node) -> Node:
-        body, index, low, high, condition = tree.args
-        if (last := _after_dots(tree)) is not None:
-            # One sum over all the variables z_1, ..., z_n.
-            variables = self._list((index, Node(Op.ELLIPSIS), last.args[1]))
-            if len(variables) == 1:
-                return tree.with_args([self.resolve(last.args[0]), *variables, *last.args[2:]])
-        if not index:
-            index = self._implied_index(body)
-        partner = condition.args[1] if condition.op is Op.RELATION and not low else ABSENT
-        if partner.name in INDEX_LETTERS and partner.name not in self._bound and not partner.args:
-            if index.name in self._bound:
-                index = partner
-            elif not self.choices.usual("single or double sum"):
-                return self._ranged(tree.with_args((tree, partner, ABSENT, high, ABSENT)))
-        self._bound.append(index.name)
-        parts = [self.resolve(body), self._scripted(index), *self._each((low, high, condition))]
-        self._bound.pop()
-        return tree.with_args(parts)
-
-    def _implied_index(self, body: Node) -> Node:
-        found = [s for s in body.subscripts if s.name not in self._bound and not s.args]
-        found = [s for s in found if s.name in INDEX_LETTERS] or [
-            s for s in found if self.document.is_index(s.name) or s.name in ("n", "t")
-        ]
-        if len(found) != 1:
-            raise ParseError("a sum does not say what it runs over")
-        return found[0]
-
-    def _derivative(self, tree: Node) -> Node:
-        body, variable = self._each(tree.args)
-        layout = ""
-        if variable.op is Op.TRANSPOSE:
-            variable, layout = variable.args[0], "row"
-        if not variable:
-            variable = _implied_variable(body)
-            call = next(node for node in body.walk() if node.op in CALLS) if not variable else None
-            if call is not None:
-                return self._gradient_at(body, call)
-        if (
-            is_bold(variable.name)
-            and not layout
-            and not self.choices.usual("layout of a derivative")
-        ):
-            layout = "row"
-        if variable.op is not Op.SYMBOL and variable in body.walk() and variable.op is not Op.POW:
-            stand_in = fresh(symbol("u"), body.free)
-            inner = Node(Op.DERIVATIVE, (replace_equal(body, variable, stand_in), stand_in), layout)
-            return Node(Op.AT, (inner, stand_in, variable))
-        is_other = body.op is Op.SYMBOL and plain(body.name) != plain(variable.name)
-        if is_other and not self.choices.usual("function or constant"):
-            body = Node(Op.MUL, (ONE, body))
-        return Node(Op.DERIVATIVE, (body, variable), layout)
-
-    def _gradient_at(self, body: Node, call: Node) -> Node:
-        if body is not call or len(call.args) != 2:
-            raise ParseError("a gradient does not say what its variable is")
-        variable = symbol(bold("u"))
-        gradient = Node(Op.DERIVATIVE, (call.with_args([call.args[0], variable]), variable))
-        return Node(Op.AT, (gradient, variable, call.args[1]))
-
-    def _with_variable(self, tree: Node) -> Node:
-        self._bound.append(tree.args[1].name if tree.args[1].name in ("e", r"\pi") else "")
-        body, variable, *rest = self._each(tree.args)
-        self._bound.pop()
-        if not variable:
-            variable = self._likely_variable(body, rest)
-        elif tree.op is Op.INTEGRAL and variable.op not in (Op.SYMBOL, Op.TUPLE):
-            # d g(z) is g'(z) dz
-            differential, variable = variable, self._likely_variable(variable, rest)
-            body = Node(Op.MUL, (body, Node(Op.DERIVATIVE, (differential, variable))))
-        return tree.with_args([body, variable, *rest])
-
-    def _likely_variable(self, body: Node, limits: Sequence[Node]) -> Node:
-        if body.op is Op.DERIVATIVE:
-            return body.args[1]
-        candidates = body.free - {s for limit in limits for s in limit.free}
-        if len(candidates) == 1:
-            return next(iter(candidates))
-        for variable in (*self.chain.integrated, *reversed(self.document.integrated)):
-            if variable in candidates:
-                return variable
-        raise ParseError("an integral or a pair of limits does not say what its variable is")
-
-    def _moment(self, tree: Node) -> Node:
-        subscript, args = tree.args[0], self._list(tree.args[1:])
-        under = self.resolve(subscript)
-        law = under.args[1] if under.op is Op.RELATION and under.name == r"\sim" else under
-        variable = under.args[0] if law is not under else ABSENT
-        if law.op is Op.SYMBOL and variable.op is Op.SYMBOL:
-            law = Node(Op.PROBABILITY, (law, variable))
-        elif law.op is Op.SYMBOL:
-            calls = (n for arg in args for n in arg.find(Op.PROBABILITY))
-            law = next((call for call in calls if call.args[0] == law), law)
-        if law.op is Op.TUPLE and BAR in law.args:
-            law = Node(Op.PROBABILITY, (symbol("p"), *law.args))
-        if not variable and law.op in (Op.PROBABILITY, Op.DENSITY):
-            variables = (
-                split_arguments(law.args[1:])[0] if law.op is Op.PROBABILITY else law.args[:1]
-            )
-            variable = variables[0] if len(variables) == 1 else Node(Op.TUPLE, tuple(variables))
-        if variable and law.op in (Op.PROBABILITY, Op.DENSITY):
-            under = Node(Op.RELATION, (variable, law), r"\sim")
-        elif variable:
-            under = variable
-        return tree.with_args([under, *args])
-
-
-def _after_dots(outer: Node) -> Node | None:
-    r"""The last sum of `\sum_{a, \dots, b}` or of `\sum_a \cdots \sum_b`."""
-    body = outer.args[0]
-    if body.op is outer.op and body.args[1].op is Op.ELLIPSIS:
-        last = body.args[0]
-    elif body.op is Op.MUL and len(body.args) == 2 and body.args[0].op is Op.ELLIPSIS:
-        last = body.args[1]
-    else:
-        return None
-    return last if last.op is outer.op else None
-
 
 def _as_block(cell: Node) -> Node:
     """A 0 among matrices is a block of zeros, whose size its neighbours settle."""
     is_zero = cell == ZERO or (cell.name == "zeros" and not cell.args)
     return Node(Op.SPECIAL, (ABSENT, ABSENT), "zeros", cell.span) if is_zero else cell
-
-
-def _implied_variable(body: Node) -> Node:
-    """The variable of a bare gradient: that of an inner one, or the first argument of a call."""
-    for node in body.walk():
-        if node.op is Op.DERIVATIVE:
-            return node.args[1]
-        if node.op in CALLS:
-            return node.args[1] if node.args[1].op is Op.SYMBOL else ABSENT
-    if len(body.free) == 1:
-        return next(iter(body.free))
-    raise ParseError("a gradient does not say what its variable is")

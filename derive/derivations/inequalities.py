@@ -13,7 +13,8 @@ from derive.evaluation.draws import Draw
 from derive.evaluation.evaluator import Mode
 from derive.evaluation.model import Style
 from derive.expression.names import plain
-from derive.verdicts.comparison import Sample, Trial
+from derive.verdicts.comparison import Trial
+from derive.verdicts.samples import Sample
 
 _STARTS = 8
 _MOVES = 80

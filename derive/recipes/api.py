@@ -55,7 +55,7 @@ def _refusing_the_unforeseen() -> Iterator[None]:
     except (BadQuestion, NoClosedForm):
         raise
     except Exception as error:  # SymPy raises all kinds of error on forms that it does not expect
-        raise NoClosedForm(f"no recipe fits this question ({type(error).__name__})") from error
+        raise NoClosedForm(f"derive failed on this question ({error!r:.100})") from error
 
 
 def _listed(given: Sequence[str] | str) -> Sequence[str]:

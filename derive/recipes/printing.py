@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from derive.expression.tree import Node, Op
+from derive.expression.tree import Node
 from derive.tex.printer import to_tex
 
 _PARTIAL = re.compile(r"\\frac\{\\partial\}\{\\partial (\S+)\} ")
-_OPEN = (Op.MUL, Op.DERIVATIVE, Op.SUM, Op.PRODUCT)
 _BOLD_IDENTITY = re.compile(r"\\(mathbf|boldsymbol)[ {]*I\b")
 _IDENTITY = re.compile(r"(?<![\w\\{])I(?![\w(])")
 _TALL = re.compile(r"\\(frac|sum|prod|int|begin)")
@@ -17,8 +16,8 @@ _BOLD_LATIN = re.compile(r"\\boldsymbol\{([A-Za-z])\}")
 
 
 def exact_tex(tree: Node) -> str:
-    """TeX that marks the reach of every product and evaluation bar, so that it has one reading."""
-    return _with_tall_brackets(to_tex(_bracketed(tree)))
+    """TeX to be typeset, whose brackets are as tall as what they hold."""
+    return _with_tall_brackets(to_tex(tree))
 
 
 def _with_tall_brackets(tex: str) -> str:
@@ -33,16 +32,6 @@ def _with_tall_brackets(tex: str) -> str:
             if not is_sized and _TALL.search("".join(pieces[start:place])):
                 pieces[start], pieces[place] = r"\left(", r"\right)"
     return "".join(pieces)
-
-
-def _bracketed(tree: Node) -> Node:
-    tree = tree.map(_bracketed)
-    if tree.op in (Op.PRODUCT, Op.AT) and tree.args[0].op in _OPEN:
-        body, variable = tree.args[:2]
-        if tree.op is Op.AT or variable not in body.args[-1].free:
-            # A sum of one term is printed in brackets.
-            return tree.with_args([Node(Op.ADD, (body,)), *tree.args[1:]])
-    return tree
 
 
 class Spelling:

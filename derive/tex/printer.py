@@ -149,7 +149,12 @@ def _ranged(tree: Node) -> str:
     scripts = "_{" + ", ".join(lower) + "}" + (f"^{{{to_tex(high)}}}" if high else "")
     if tree.op is Op.SEQUENCE:
         return rf"\{{{to_tex(body)}\}}{scripts}"
-    return (r"\sum" if tree.op is Op.SUM else r"\prod") + f"{scripts} {_body(body)}"
+    if tree.op is Op.SUM:
+        return rf"\sum{scripts} {_body(body)}"
+    # A last factor without the index would be read as standing after the product.
+    is_open = body.op in (Op.MUL, Op.DERIVATIVE, Op.SUM, Op.PRODUCT)
+    needs_brackets = is_open and index not in body.args[-1].free
+    return rf"\prod{scripts} {_bracket(body) if needs_brackets else _body(body)}"
 
 
 def _limits(low: Node, high: Node) -> str:

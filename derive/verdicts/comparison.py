@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,19 +16,17 @@ from derive.context.setting import Setting
 from derive.evaluation.constraints import satisfy
 from derive.evaluation.evaluator import Evaluator, Mode, Purse
 from derive.evaluation.model import Model, Style
-from derive.evaluation.values import NotEvaluable, Value
+from derive.evaluation.values import NotEvaluable
 from derive.expression.names import plain
 from derive.expression.tree import INFINITY, ZERO, Node, Op
 from derive.tex.printer import to_tex
+from derive.verdicts import agreement
 from derive.verdicts.claims import Claim, Form
-from numeric.arithmetic import FLOAT64, Arithmetic, Multiprecision
+from derive.verdicts.samples import Sample, compare, is_finite
+from numeric.arithmetic import FLOAT64, Arithmetic
 
-EXACT_TOLERANCE = 1e-10
-RULE_TOLERANCE = 1e-6  # where quadrature or finite differences have their own error
 BOTH_VANISH = "both sides are zero in every model, which shows nothing"
-_CLOSE = 1e-5
 _POINTS, _PIECEWISE_POINTS, _ORDER_POINTS = 3, 14, 40
-_DIGITS = 40
 _STYLES = (
     (0, "plain"),
     (1, "plain"),
@@ -56,29 +54,6 @@ class Outcome(NamedTuple):
     style: Style = Style()
     mode: Mode = Mode()
     assumption: str = ""
-
-
-@cache
-def high_precision() -> Arithmetic:
-    return Multiprecision(_DIGITS)
-
-
-class Sample(NamedTuple):
-    """Both sides in one model, as floats, and the gap between them relative to their size."""
-
-    left: Value
-    right: Value
-    difference: float
-    size: float
-    evaluator: Evaluator
-
-    @property
-    def gap(self) -> float:
-        return self.difference / self.size if self.difference else 0.0
-
-    @property
-    def tolerance(self) -> float:
-        return RULE_TOLERANCE if self.evaluator.approximate else EXACT_TOLERANCE
 
 
 class Trial:
@@ -271,7 +246,7 @@ class Trial:
         evaluate = self.evaluator(style, mode, arithmetic)
         self.purse.pay(20)
         left, sample = evaluate.value(self.claim.left), None
-        if _is_finite(arithmetic, left):
+        if is_finite(arithmetic, left):
             sample = compare(evaluate, left, evaluate.value(self.claim.right))
             self.assumed_independence |= evaluate.assumed_independence
         self.met_dependence |= evaluate.met_dependence
@@ -285,170 +260,14 @@ class Trial:
             return None
         self.vanished = self.vanished and sample.size < 1e-7
         if self.claim.form is Form.EQUAL:
-            return self._equal(sample, style, mode)
+            return agreement.equal(self, sample, style, mode)
         if self.claim.form is Form.ORDER:
             return bool(np.all(sample.left <= sample.right + sample.tolerance * sample.size))
         if self.claim.form is Form.MAXIMISER:
-            return self._same_order(sample, style, mode)
-        return self._constant_apart(sample, style, mode)
-
-    def _equal(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
-        is_arithmetic = not self.setting.free and not sample.evaluator.approximate
-        if sample.gap <= sample.tolerance and not (is_arithmetic and sample.difference):
-            return True
-        if _is_rounded(self.claim, sample):
-            return True
-        if sample.evaluator.approximate:
-            return self._equal_by_finer_rule(sample, style, mode)
-        if self.constraints:
-            return sample.difference < 1e-9
-        if sample.gap > _CLOSE and sample.difference > 1e-9:
-            return False
-        # Rounding errors shrink with the precision; a true difference stays.
-        settled = self.sample(style, mode, high_precision())
-        return None if settled is None else settled.difference <= 1e-15 * sample.difference
-
-    def _equal_by_finer_rule(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
-        if sample.difference < 1e-7 and not (sample.left.any() and sample.right.any()):
-            return True
-        if not mode.exact:
-            return False if sample.gap > 1e-4 and sample.difference > 1e-9 else None
-        finer = self.sample(style, mode._replace(level=mode.level + 1))
-        if finer is None:
-            return None
-        if finer.gap <= RULE_TOLERANCE or (
-            finer.difference < 1e-7 and not (finer.left.any() and finer.right.any())
-        ):
-            return True
-        change = np.abs(finer.left - sample.left).max() + np.abs(finer.right - sample.right).max()
-        return False if change < 0.05 * finer.difference and finer.gap > 1e-4 else None
+            return agreement.same_order(self, sample, style, mode)
+        return agreement.constant_apart(self, sample, style, mode)
 
     def varied(
         self, style: Style, mode: Mode, families: frozenset[Family], salt: int = 1
     ) -> Sample | None:
         return self.sample(style._replace(salts=dict.fromkeys(families, salt)), mode)
-
-    def _constant_apart(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
-        """Whether the ratio, or the difference, stays put as the variables of interest change."""
-        is_ratio = self.claim.form is Form.PROPORTIONAL
-
-        @cache
-        def stays(families: frozenset[Family]) -> bool | None:
-            others = (self.varied(style, mode, families, salt) for salt in (1, 2, 3))
-            other = next(
-                (
-                    o
-                    for o in others
-                    if o and o.right.shape == sample.right.shape and np.any(o.right != sample.right)
-                ),
-                None,
-            )
-            if other is None:
-                return None
-            if is_ratio:
-                first, second = sample.left * other.right, other.left * sample.right
-            else:
-                first, second = sample.left + other.right, other.left + sample.right
-            scale = max(np.abs(first).max(), np.abs(second).max())
-            return bool(np.abs(first - second).max() <= 10 * sample.tolerance * scale)
-
-        present = {family(member) for member in self.claim.right.free}
-        for choice in self.claim.interest:
-            if choice & present:
-                result = stays(choice)
-                # A likelihood is read in its conditions only if nothing in them was dropped.
-                if result or self.claim.is_stated or self._is_posterior():
-                    return result
-
-        def has_steady(families: Iterable[Family]) -> bool:
-            return any(self._varies(f) and stays(frozenset({f})) for f in sorted(families))
-
-        of_interest = present & frozenset[Family]().union(*self.claim.interest)
-        if of_interest and not has_steady(of_interest):
-            return False
-        terms = _parts(self.claim.right, Op.MUL if is_ratio else Op.ADD)
-        parts = [{family(member) for member in term.free} for term in terms]
-        varying = [part for part in parts if any(map(self._varies, part))]
-        return bool(varying) and all(map(has_steady, varying))
-
-    def _is_posterior(self) -> bool:
-        """Whether the variables are parameters, so that the conditions can only be data."""
-        return any(found[0].startswith("\\") or found[0] == "w" for found in self.claim.interest[0])
-
-    def _varies(self, found: Family) -> bool:
-        return self.setting.domain(found).kind not in ("size", "index")
-
-    def _same_order(self, sample: Sample, style: Style, mode: Mode) -> bool | None:
-        """Objectives that rank all points alike have the same maximiser."""
-        if sample.gap <= sample.tolerance:
-            return True
-        others = (self.varied(style, mode, self.claim.interest[0], salt) for salt in range(1, 12))
-        samples = [sample, *filter(None, others)]
-        if any(np.size(s.left) + np.size(s.right) != 2 for s in samples):
-            raise NotEvaluable("an objective is not a scalar")
-        lefts, rights = (
-            np.array([getattr(s, side).item() for s in samples]) for side in ("left", "right")
-        )
-        if len(set(lefts)) < 2:
-            return None if len(set(rights)) < 2 else False
-        left_signs, right_signs = (
-            np.sign(np.round((v[:, None] - v) / (np.abs(v).max() or 1), 9)) for v in (lefts, rights)
-        )
-        return bool((left_signs == right_signs).all())
-
-
-def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
-    """The sample of two values; a row may stand for a column, and 0 for any array of zeros."""
-    arithmetic = evaluate.arithmetic
-    if evaluate.is_float:
-        left, right = evaluate.number(left), evaluate.number(right)
-    if type(left) is type(right) is np.float64:  # the commonest case, and much quicker so
-        a, b = float(left), float(right)
-        gap = abs(a - b)
-        return (
-            Sample(left, right, gap, max(abs(a), abs(b)), evaluate) if math.isfinite(gap) else None
-        )
-    shapes = np.shape(left), np.shape(right)
-    if len(shapes[0]) > 2 or len(shapes[1]) > 2:
-        raise NotEvaluable("its parts do not fit together")
-    if shapes[0] != shapes[1] and all(shapes):
-        if shapes[0] != shapes[1][::-1] or 1 not in shapes[0]:
-            raise NotEvaluable("the sides have different shapes")
-        right = right.T
-    ours, theirs = arithmetic.to_float(left), arithmetic.to_float(right)
-    if not evaluate.is_float and not (np.isfinite(ours).all() and np.isfinite(theirs).all()):
-        return None
-    with arithmetic.active():
-        difference = _largest(arithmetic.to_float(left - right))
-    if not math.isfinite(difference):
-        return None
-    return Sample(ours, theirs, difference, max(_largest(ours), _largest(theirs)), evaluate)
-
-
-def _largest(value: Value) -> float:
-    return float(np.maximum.reduce(abs(value), None))
-
-
-def _is_finite(arithmetic: Arithmetic, value: Value) -> bool:
-    if type(value) is np.float64:
-        return math.isfinite(value)
-    return bool(np.isfinite(arithmetic.to_float(value)).all())
-
-
-def _parts(tree: Node, op: Op) -> list[Node]:
-    return [part for arg in tree.args for part in _parts(arg, op)] if tree.op is op else [tree]
-
-
-def _is_rounded(claim: Claim, sample: Sample) -> bool:
-    """Whether one side is a decimal to which the other rounds, or is cut off."""
-    for side, own, other in (
-        (claim.left, sample.left, sample.right),
-        (claim.right, sample.right, sample.left),
-    ):
-        literal = side.args[0] if side.op is Op.NEG else side
-        if literal.op is Op.NUMBER and "." in literal.name and np.size(other) == 1:
-            unit = 10.0 ** -len(literal.name.split(".")[1])
-            excess = (other - own).item() * (-1 if side.op is Op.NEG else 1)
-            if -0.5000001 * unit <= excess < 0.999999 * unit and sample.gap < 0.11:
-                return True
-    return False

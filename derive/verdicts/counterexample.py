@@ -13,9 +13,10 @@ from derive.evaluation.values import NotEvaluable, Slot, TooCostly, Value
 from derive.expression.tree import INFINITY, Node, Op, number
 from derive.tex.printer import to_tex
 from derive.verdicts.claims import Form
-from derive.verdicts.comparison import Sample, Status, Trial, high_precision
+from derive.verdicts.comparison import Status, Trial
 from derive.verdicts.links import Attempt
 from derive.verdicts.records import Counterexample, Curves
+from derive.verdicts.samples import Sample, high_precision
 
 _PLOT_POINTS = 41
 _WORK = 300_000

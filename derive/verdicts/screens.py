@@ -25,9 +25,10 @@ from derive.expression.tree import (
     power,
 )
 from derive.verdicts.claims import Claim, Form
-from derive.verdicts.comparison import Trial, compare
+from derive.verdicts.comparison import Trial
 from derive.verdicts.edits import Edit
 from derive.verdicts.links import Link
+from derive.verdicts.samples import compare
 from numeric.arithmetic import FLOAT64, Arithmetic
 
 

@@ -1,0 +1,153 @@
+"""Whether the sides agree in one model, for each form of claim. None where it shows nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from derive.context.domains import Family, family
+from derive.evaluation.evaluator import Mode
+from derive.evaluation.model import Style
+from derive.evaluation.values import NotEvaluable
+from derive.expression.tree import Node, Op
+from derive.verdicts.claims import Claim, Form
+from derive.verdicts.samples import RULE_TOLERANCE, Sample, high_precision
+
+if TYPE_CHECKING:
+    from derive.verdicts.comparison import Trial
+
+
+_CLOSE = 1e-5
+
+
+def equal(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None:
+    is_arithmetic = not trial.setting.free and not sample.evaluator.approximate
+    if sample.gap <= sample.tolerance and not (is_arithmetic and sample.difference):
+        return True
+    if _is_rounded(trial.claim, sample):
+        return True
+    if sample.evaluator.approximate:
+        return _equal_by_finer_rule(trial, sample, style, mode)
+    if trial.constraints:
+        return sample.difference < 1e-9
+    if sample.gap > _CLOSE and sample.difference > 1e-9:
+        return False
+    # Rounding errors shrink with the precision; a true difference stays.
+    settled = trial.sample(style, mode, high_precision())
+    return None if settled is None else settled.difference <= 1e-15 * sample.difference
+
+
+def _equal_by_finer_rule(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None:
+    if sample.difference < 1e-7 and not (sample.left.any() and sample.right.any()):
+        return True
+    if not mode.exact:
+        return False if sample.gap > 1e-4 and sample.difference > 1e-9 else None
+    finer = trial.sample(style, mode._replace(level=mode.level + 1))
+    if finer is None:
+        return None
+    if finer.gap <= RULE_TOLERANCE or (
+        finer.difference < 1e-7 and not (finer.left.any() and finer.right.any())
+    ):
+        return True
+    change = np.abs(finer.left - sample.left).max() + np.abs(finer.right - sample.right).max()
+    return False if change < 0.05 * finer.difference and finer.gap > 1e-4 else None
+
+
+def constant_apart(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None:
+    """Whether the ratio, or the difference, stays put as the variables of interest change."""
+    is_ratio = trial.claim.form is Form.PROPORTIONAL
+
+    @cache
+    def stays(families: frozenset[Family]) -> bool | None:
+        others = (trial.varied(style, mode, families, salt) for salt in (1, 2, 3))
+        other = next(
+            (
+                o
+                for o in others
+                if o and o.right.shape == sample.right.shape and np.any(o.right != sample.right)
+            ),
+            None,
+        )
+        if other is None:
+            return None
+        if is_ratio:
+            first, second = sample.left * other.right, other.left * sample.right
+        else:
+            first, second = sample.left + other.right, other.left + sample.right
+        scale = max(np.abs(first).max(), np.abs(second).max())
+        return bool(np.abs(first - second).max() <= 10 * sample.tolerance * scale)
+
+    present = {family(member) for member in trial.claim.right.free}
+    for choice in trial.claim.interest:
+        if choice & present:
+            result = stays(choice)
+            # A likelihood is read in its conditions only if nothing in them was dropped.
+            if (
+                result
+                or trial.claim.is_stated
+                or _is_posterior(
+                    trial,
+                )
+            ):
+                return result
+
+    def has_steady(families: Iterable[Family]) -> bool:
+        return any(_varies(trial, f) and stays(frozenset({f})) for f in sorted(families))
+
+    of_interest = present & frozenset[Family]().union(*trial.claim.interest)
+    if of_interest and not has_steady(of_interest):
+        return False
+    terms = _parts(trial.claim.right, Op.MUL if is_ratio else Op.ADD)
+    parts = [{family(member) for member in term.free} for term in terms]
+    varying = [part for part in parts if any(_varies(trial, found) for found in part)]
+    return bool(varying) and all(map(has_steady, varying))
+
+
+def _is_posterior(trial: Trial) -> bool:
+    """Whether the variables are parameters, so that the conditions can only be data."""
+    return any(found[0].startswith("\\") or found[0] == "w" for found in trial.claim.interest[0])
+
+
+def _varies(trial: Trial, found: Family) -> bool:
+    return trial.setting.domain(found).kind not in ("size", "index")
+
+
+def same_order(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None:
+    """Objectives that rank all points alike have the same maximiser."""
+    if sample.gap <= sample.tolerance:
+        return True
+    others = (trial.varied(style, mode, trial.claim.interest[0], salt) for salt in range(1, 12))
+    samples = [sample, *filter(None, others)]
+    if any(np.size(s.left) + np.size(s.right) != 2 for s in samples):
+        raise NotEvaluable("an objective is not a scalar")
+    lefts, rights = (
+        np.array([getattr(s, side).item() for s in samples]) for side in ("left", "right")
+    )
+    if len(set(lefts)) < 2:
+        return None if len(set(rights)) < 2 else False
+    left_signs, right_signs = (
+        np.sign(np.round((v[:, None] - v) / (np.abs(v).max() or 1), 9)) for v in (lefts, rights)
+    )
+    return bool((left_signs == right_signs).all())
+
+
+def _parts(tree: Node, op: Op) -> list[Node]:
+    return [part for arg in tree.args for part in _parts(arg, op)] if tree.op is op else [tree]
+
+
+def _is_rounded(claim: Claim, sample: Sample) -> bool:
+    """Whether one side is a decimal to which the other rounds, or is cut off."""
+    for side, own, other in (
+        (claim.left, sample.left, sample.right),
+        (claim.right, sample.right, sample.left),
+    ):
+        literal = side.args[0] if side.op is Op.NEG else side
+        if literal.op is Op.NUMBER and "." in literal.name and np.size(other) == 1:
+            unit = 10.0 ** -len(literal.name.split(".")[1])
+            excess = (other - own).item() * (-1 if side.op is Op.NEG else 1)
+            if -0.5000001 * unit <= excess < 0.999999 * unit and sample.gap < 0.11:
+                return True
+    return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
 
 _MATRIX_NORMAL = r"\mathcal{MN}"
+_MOST_REFINED = 3  # dimensions; beyond that the Gaussian rule is exact to degree five, and no finer
 _NOT_POLYNOMIAL = (
     Op.FUNCTION,
     Op.BARS,
@@ -227,7 +229,9 @@ class _Sample:
         self._pending.pop()
         self.roots += not parents
         lengths = evaluate.lengths(evaluate.shape(variable))
-        few = self._found > 2 or not any(arg.has(*_NOT_POLYNOMIAL) for arg in self.operands)
+        is_polynomial = not any(arg.has(*_NOT_POLYNOMIAL) for arg in self.operands)
+        evaluate.is_crude |= not is_polynomial and math.prod(lengths) > _MOST_REFINED
+        few = self._found > 2 or is_polynomial
         nodes, weights = _law_rule(evaluate, LAWS[density.name], parameters(), lengths, few=few)
         evaluate.bind({slot: nodes}, len(weights))
         self.lawful.add(slot)
@@ -257,9 +261,9 @@ def _gaussian_rule(
     rows, columns = lengths if len(values) == 3 else (max(lengths), 1)
     dimension, level = rows * columns, evaluate.mode.level
     if few:
-        points = 3 + level if dimension < 4 else 0
+        points = 3 + level if dimension <= _MOST_REFINED else 0
     else:
-        points = {2: 14, 3: 8}.get(dimension, 0) + 4 * level * (dimension < 4)
+        points = {2: 14, 3: 8}.get(dimension, 0) + 4 * level * (dimension <= _MOST_REFINED)
     standard, weights = measures.standard_normal(evaluate, dimension, points)
     standard = on_new_axis(standard.reshape(-1, rows, columns), evaluate.depth)
     roots = [evaluate.arithmetic.cholesky(lifted(spread)) for spread in values[1:]]

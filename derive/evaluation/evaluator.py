@@ -85,6 +85,7 @@ class Evaluator:
         self.work = 0.0
         self.frame = self.outermost = Frame()
         self.approximate = False  # whether a rule with its own error was used
+        self.is_crude = False  # whether that error may be large, with no finer rule to show it
         self.assumed_independence = False
         self.drawn: dict[Slot, Value] = {}
         self.symbols: dict[Slot, Node] = {}  # the free symbols met, for a counterexample

@@ -43,6 +43,8 @@ def equal(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None
 def _equal_by_finer_rule(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None:
     if sample.difference < 1e-7 and not (sample.left.any() and sample.right.any()):
         return True
+    if sample.evaluator.is_crude:
+        return None
     if not mode.exact:
         return False if sample.gap > 1e-4 and sample.difference > 1e-9 else None
     finer = trial.sample(style, mode._replace(level=mode.level + 1))

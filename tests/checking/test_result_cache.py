@@ -125,3 +125,18 @@ def test_the_cache_can_be_turned_off(course):
     course({"a.md": SLIP})
     derive.check_files("a.md", cache=False)
     assert not cache.cache_folder().exists()
+
+
+def test_old_entries_are_removed_and_nothing_else(course):
+    course({"a.md": SLIP, "b.md": SLIP, "c.md": SLIP})
+    derive.check_files("a.md")
+    (old,) = cache.cache_folder().iterdir()
+    foreign = cache.cache_folder() / "mine.json"
+    foreign.write_text("{}")
+    derive.check_files("b.md")
+    for file in (old, foreign):
+        os.utime(file, (0, 0))
+    derive.check_files("c.md")
+    assert not old.exists()
+    assert foreign.exists()
+    assert len(list(cache.cache_folder().iterdir())) == 3

@@ -85,6 +85,12 @@ CASES = [
         r"- \frac",
     ),
     (r"\int \exp(-\frac12 x^T \Lambda x) dx = \det(2\pi\Lambda^{-1})^{1/2}", "^{-1}", ""),
+    (
+        r"\mathbb E[e^{t^T x}] = \exp(t^T \mu + \frac12 t^T \Sigma t)",
+        r"\frac12",
+        r"\frac13",
+        r"x \sim \mathcal N(\mu,\Sigma)",
+    ),
     (r"\arg\max_m e^{-(x-m)^2} = \arg\min_m (x-m)^2", r"\min", r"\max"),
     (r"\frac{a^2+b^2}{2} \ge ab", r"\ge", r"\le"),
 ]

@@ -17,6 +17,8 @@ def verdicts(text):
         r"For $A, B \in \mathbb{R}^{n \times n}$, $$AB = BA$$",
         r"$$|2\Sigma| = 2|\Sigma|$$",
         r"$$\sqrt{x^2} = x$$",
+        r"$$u = \begin{cases} 5 & a b = c \\ a & \text{otherwise} \end{cases} = a$$",
+        r"$$u = \int h(x) g(x) dx + 1 \ge 2 \int h(x) dx$$",
         r"For $x \in \mathbb{R}$, $$\sqrt{x^2} = x$$",
         r"$$X (X^\top X)^{-1} X^\top = I$$",
         r"$$\mathbb{E}[XY] = \mathbb{E}[X] \mathbb{E}[Y]$$",
@@ -58,6 +60,12 @@ def test_never_holds(text):
         r"First take $f(x) = x + 1$. Now take $f(x) = x - 1$.",
         r"$$\frac{d}{dm} (x - m)^2 = -2 (x - m) = 0$$",
         r"$$\frac13 = 0.333$$",
+        r"$$y = [\mathbf A \mathbf x]_k = A_{kj} x_j = [(\mathbf x^\top \mathbf A^\top)^\top]_k$$",
+        r"Take $f(x) \in \{-1, 1\}$. Then $f(x) H(x) > 0$, so $e^{-f(x) H(x)} = e^{-|H(x)|} < 1$.",
+        (
+            r"$$g = \partial_w f(x, h, w) + x = x + \partial_w f(x, h, w)"
+            r" + \frac{\partial f(x, h, w)}{\partial h} \frac{\partial f(x, x, w)}{\partial w}$$"
+        ),
         r"$$\min_w -\|w\|^2 = \max_w \|w\|^2$$",
         r"$$a = 1, \quad b = 2, \quad a = 3$$",
         r"$$s = \sum_i w_i (x_i - c) = \sum_i w_i x_i - c$$",
@@ -90,3 +98,8 @@ def test_an_unknown_command_is_named():
     assert report.steps[0].verdict == "unchecked"
     assert r"\frobnicate" in report.steps[0].reason
     assert r"\frobnicate" in report.problems[0].message
+
+
+def test_agreeing_only_by_underflow_is_no_condition():
+    step = derive.check(r"$$u = e^{-900 - a^2} |a| = e^{-900 - a^2} + \max(0, -a)$$").steps[-1]
+    assert "holds if" not in step.reason

@@ -26,6 +26,7 @@ _ENDS_TERM = frozenset({"+", "-", ",", ";", ":", r"\pm", r"\mp", r"\setminus", *
 _ENDS_TERM |= words.RELATIONS
 _BRACES = frozenset({r"\underbrace", r"\overbrace"})
 _LAYOUT = ("&", "\\\\", r"\quad")
+MAX_DEPTH = 500  # of a tree; a/b/c/... nests with no bracket
 UNBALANCED = "a bracket too many or too few at the end"
 BRACE_LABEL = "label of a brace"
 _END = Item("", 0, 0)
@@ -56,7 +57,17 @@ def parse_items(items: list[Item], choices: Choices | None = None) -> Node:
     elif surplus == 1 and not any(item.font == "environment" for item in items) and closes(last):
         items = [*items, Item(last.text, last.end, last.end)]
         choices.met.add(UNBALANCED)
-    return Parser(items, choices).whole()
+    tree = Parser(items, choices).whole()
+    if tree.size > MAX_DEPTH and _depth(tree) > MAX_DEPTH:
+        raise ParseError(f"operations are nested more than {MAX_DEPTH} deep")
+    return tree
+
+
+def _depth(tree: Node) -> int:
+    depth, level = 0, [tree]
+    while level:
+        depth, level = depth + 1, [arg for node in level for arg in node.args]
+    return depth
 
 
 def parse(tex: str) -> Node:

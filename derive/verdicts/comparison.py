@@ -26,6 +26,7 @@ from derive.verdicts.samples import Sample, compare, is_finite
 from numeric.arithmetic import FLOAT64, Arithmetic
 
 BOTH_VANISH = "both sides are zero in every model, which shows nothing"
+_HUGE = 1e8
 _POINTS, _PIECEWISE_POINTS, _ORDER_POINTS = 3, 14, 40
 _STYLES = (
     (0, "plain"),
@@ -73,6 +74,7 @@ class Trial:
         self.assumed_independence = False
         self.met_dependence = False
         self.vanished = True
+        self._smallest = math.inf
         self._ties: dict[Node, bool] = {}
         self.outcomes: dict[Mode, Outcome] = {}
 
@@ -153,7 +155,7 @@ class Trial:
         # An integral that has no value in the first models is most often divergent in all.
         patience = 2 if mode.exact else 5
         held, missed, negative_failure = 0, 0, None
-        self.vanished = True
+        self.vanished, self._smallest = True, math.inf
         usable = "small"
         for style in self.styles(mode):
             if negative_failure and style.signs:
@@ -171,8 +173,11 @@ class Trial:
                     break
             elif result:
                 held += 1
-                wanted = held if is_copy and not self.vanished else wanted  # it has a value
-                if held >= wanted:
+                if is_copy and not self.vanished:  # it needed only to have a value
+                    wanted = held
+                    break
+                # Huge values hide a small term, so they call for the next, smaller model.
+                if held >= wanted + (self._smallest > _HUGE):
                     break
             elif style.signs and self.reals:
                 negative_failure, self.vanished = style, had_vanished
@@ -259,6 +264,7 @@ class Trial:
         if sample is None:
             return None
         self.vanished = self.vanished and sample.size < 1e-7
+        self._smallest = min(self._smallest, sample.size)
         if self.claim.form is Form.EQUAL:
             return agreement.equal(self, sample, style, mode)
         if self.claim.form is Form.ORDER:

@@ -26,6 +26,7 @@ _WORK = 100_000  # for all the edits of one link
 _KEPT_FOR_COMMON, _KEPT_FOR_FITTED = 60_000, 10_000  # of that, what earlier edits must leave
 _COMMON, _FITTED = 3.5, 9  # ranks of edits: the last of the common ones, and those read off numbers
 _READINGS = 3
+_LARGEST = 3000  # nodes; the edits of a long sum take room by the square of its length
 _MOST_IMBALANCE = 3  # that one edit may remove
 
 _Edits = dict[int, list[tuple[Edit, list[Family]]]]  # by side; with the symbols that come or go
@@ -62,7 +63,7 @@ def find_fixes(
     """
     failures = _promising([attempt for attempt in link.attempts if usable(attempt)])
     tests = [wanted(failure) for failure in failures]
-    if not any(tests):
+    if not any(tests) or link.left.size + link.right.size > _LARGEST:
         return []
     edits = _edits(link, sides)
     rounds = [_Round(link, f, edits, is_remote=place > 1) for place, f in enumerate(failures)]

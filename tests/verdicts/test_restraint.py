@@ -28,6 +28,7 @@ def verdicts(text):
         r"$$\sum_i x_i y_i = \sum_i x_i \sum_j y_j$$",
         r"$$x_i = x_j$$",
         r"$$e^{-50} = 0$$",
+        r"$$u = (2 a^2 + 1)^{50} = (2 a^2 + 1)^{50} + 1$$",
         r"$$1 + 10^{-12} = 1$$",
         r"$$\frac{\partial L}{\partial w} = 0$$",
         r"$$\frac{\partial L}{\partial w} = \frac{\partial M}{\partial w}$$",

@@ -35,3 +35,11 @@ def test_is_refused(tex):
 )
 def test_is_within_the_limits(tex):
     assert derive.check(f"$${tex}$$").steps[0].verdict == "confirmed"
+
+
+@pytest.mark.parametrize("deep", ["/".join("a" * 3000), "-" * 3000 + "x", "x" + "!'" * 1500])
+def test_a_tree_too_deep_costs_only_its_own_step(deep):
+    first, second = derive.check(f"$$1 + u = {deep}$$ $$a + a = 2a$$").steps
+    assert first.verdict == "unchecked"
+    assert "deep" in first.reason
+    assert second.verdict.holds

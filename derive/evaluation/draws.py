@@ -68,18 +68,23 @@ def draw_entries(
     return [((name, index), drawn((name, index))) for index in indices]
 
 
+def mirrored(index: Index, is_block: bool) -> Index:
+    """The place across the diagonal. The two labels of a block change places as well."""
+    *labels, row, column = index
+    return (*(labels[::-1] if is_block and len(labels) == 2 else labels), column, row)
+
+
 @lru_cache(maxsize=1 << 11)
 def draw_symmetric(
     seed: int, is_simple: bool, is_block: bool, name: str, indices: Indices
 ) -> list[tuple[Draw, Drawn]]:
-    """Entries of a positive definite matrix. A block has two labels, which mirror as well."""
+    """Entries of a positive definite matrix."""
     found: list[tuple[Draw, Drawn]] = []
     for index in indices:
-        *labels, row, column = index
-        mirrored = (*(labels[::-1] if is_block and len(labels) == 2 else labels), column, row)
-        draw = (name, min(index, mirrored, key=repr))
+        image = mirrored(index, is_block)
+        draw = (name, min(index, image, key=repr))
         u = uniform(seed, (draw,))
-        if index == mirrored:
+        if index == image:
             value = 2.0 + int(2 * u) if is_simple else 1.3 + 1.5 * u
         else:
             value = 0.5 * int(3 * u - 1.5) if is_simple else 0.7 * (u - 0.5)

@@ -34,9 +34,9 @@ _ARRAY_ENTRIES_PER_OPERATION = 100
 _QUICK = frozenset({Op.ADD, Op.NEG, Op.TRANSPOSE})  # on leaves, sooner done than looked up
 _NAMED = frozenset({Op.SYMBOL, Op.NUMBER})  # leaves that their name tells apart
 _SPECIAL = Op.SPECIAL.mark
-_FEW = 20
-_MOST_KEPT, _LARGEST_KEPT = 500_000, 2000  # entries, of the values that an evaluator remembers
+_FEW = 20  # operations, which any body of a sum or an integral takes
 _PYTHON_NUMBERS = (int, float, bool)
+_MOST_KEPT, _LARGEST_KEPT = 500_000, 2000  # entries, of the values that an evaluator remembers
 _WIDEST_KEPT = 200  # points, of a frame that it remembers
 
 

@@ -30,16 +30,8 @@ class Frame:
     """The bindings of `outer`, and more. A tree with none of `marks` has one value in both."""
 
     __slots__ = (
-        "average",
-        "bound",
-        "bound_names",
-        "depth",
-        "derivatives",
-        "known", "marks",
-        "outer",
-        "sampled", "shadowed",
-        "watch",
-        "width",
+        "average", "bound", "bound_names", "depth", "derivatives", "known", "marks", "outer",
+        "sampled", "shadowed", "watch", "width",
     )  # fmt: skip
 
     def __init__(self, outer: Frame | None = None, marks: int = _ALL) -> None:
@@ -48,6 +40,7 @@ class Frame:
         self.marks = marks
         self.bound: Mapping[Slot, Value] = outer.bound if outer else {}
         self.bound_names: tuple[str, ...] = outer.bound_names if outer else ()
+        # The marks of every name that is bound or watched here.
         self.shadowed: int = (outer.shadowed if outer else 0) | (marks if marks != _ALL else 0)
         self.depth: int = outer.depth if outer else 0  # how many axes come before rows and columns
         self.width: int = outer.width if outer else 1  # how many points those axes hold
@@ -55,7 +48,7 @@ class Frame:
         self.sampled: frozenset[Slot] = outer.sampled if outer else frozenset()  # by an average
         self.watch: Watch | None = outer.watch if outer else None
         self.average: Average | None = None  # the one whose operand is evaluated in this very frame
-        self.known: dict[int, tuple[Node, Value]] = {}
+        self.known: dict[int, tuple[Node, Value]] = {}  # by the digest of the tree
 
     def binding(self, values: Mapping[Slot, Value], points: int) -> Frame:
         # An axis along which no symbol is bound belongs to the draws of the model.

@@ -13,7 +13,15 @@ from typing import NamedTuple
 from derive.context.dimensions import Dim, Length
 from derive.context.domains import Domain, Family, family_of
 from derive.context.setting import Setting
-from derive.evaluation.draws import Draw, Drawn, Indices, draw_entries, draw_symmetric, uniform
+from derive.evaluation.draws import (
+    Draw,
+    Drawn,
+    Indices,
+    draw_entries,
+    draw_symmetric,
+    mirrored,
+    uniform,
+)
 from derive.evaluation.values import Index, NotEvaluable, Value
 from derive.expression.tree import Key, Node, Op, integer_value, is_indexed
 
@@ -154,11 +162,12 @@ class Model:
 
     def _symmetric(self, found: Family, domain: Domain, name: str, indices: Indices) -> list[Value]:
         seed = self.seed_of((found[0], *sorted(found[1:])))
-        draws = draw_symmetric(seed, self.style.scale == "simple", len(found) == 3, name, indices)
+        is_block = len(found) == 3
+        draws = draw_symmetric(seed, self.style.scale == "simple", is_block, name, indices)
         if domain.kind != "diagonal":
             return self._settled(draws)
-        # What is drawn for the diagonal is above 1, and for the other entries below it.
-        return [self._settled([draw])[0] if draw[1][0] > 1 else 0.0 for draw in draws]
+        pairs = zip(indices, draws, strict=True)
+        return [self._settled([d])[0] if i == mirrored(i, is_block) else 0.0 for i, d in pairs]
 
     def _settled(self, draws: list[tuple[Draw, Drawn]]) -> list[Value]:
         """An entry keeps the value that it was adjusted to, or else the first that it drew."""

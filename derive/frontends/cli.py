@@ -15,13 +15,13 @@ from derive.checking.threads import ONE_THREAD
 # Each name is a module in derive.frontends.commands; its summary is what `derive --help` shows.
 COMMANDS = {
     "check": "Check the formulas in notes.",
-    "vectors": "Write certified test vectors for code in any language.",
-    "show": "Print a result with its derivation.",
-    "book": "Write the whole catalog as a LaTeX book.",
-    "find": "Derive a moment, a posterior, a gradient or an estimate, step by step.",
-    "family": "Put a density in exponential-family form.",
     "list": "List the results of the catalog.",
+    "show": "Print a result with its derivation.",
     "verify": "Verify results of the catalog, or your own.",
+    "book": "Write the whole catalog as a LaTeX book.",
+    "find": "Derive a moment, a posterior, a gradient or an estimate.",
+    "family": "Put a density in exponential-family form.",
+    "vectors": "Write certified test vectors for code in any language.",
     "lsp": "Serve an editor over the Language Server Protocol.",
 }
 

@@ -11,11 +11,12 @@ from derive.frontends.commands.questions import answer, given_option
 @given_option
 @output_options
 def command(density: str, given: tuple[str, ...], output: Output) -> None:
-    r"""Put DENSITY in exponential-family form, with its moments and its conjugate prior.
+    """Put DENSITY in exponential-family form, with its moments and its conjugate prior.
 
     DENSITY is TeX for a named law or a written density:
 
-        derive family 'p(x) = \lambda e^{-\lambda x}' --given 'x > 0'
+    \b
+      derive family 'p(x) = \\lambda e^{-\\lambda x}' --given 'x > 0'
 
     The exit status is 1 if it is no such family, and 2 if the question cannot be read.
     """

@@ -137,8 +137,8 @@ class Evaluator:
             home = home.outer
         # Two identity matrices that look alike may differ in size.
         key = id(tree) if marks & _SPECIAL else tree.digest
-        if key in home.known:
-            earlier, value = home.known[key]
+        if known := home.known.get(key):
+            earlier, value = known
             if earlier is tree:
                 return value
             if earlier == tree:
@@ -240,8 +240,7 @@ class Evaluator:
         key = outer, *slots, *[r if type(r) is range else tuple(map(id, r)) for r in ranges]
         frames = self._ranges.get(key)
         if frames is None:
-            choices = product(*ranges)
-            frames = [outer.binding(dict(zip(slots, c, strict=True)), 0) for c in choices]
+            frames = outer.bindings(slots, product(*ranges))
             if self._room > 0 and outer.width <= _WIDEST_KEPT:
                 self._room -= 100 * len(frames)
                 self._ranges[key] = frames
@@ -255,7 +254,9 @@ class Evaluator:
         key = outer, points, *values, *map(id, values.values())
         frame = self._frames.get(key)
         if frame is None:
-            frame = outer.binding(values, points)
+            (frame,) = outer.bindings(list(values), [values.values()])
+            if points:
+                frame.depth, frame.width = outer.depth + 1, outer.width * points
             if self._room > 0 and frame.width <= _WIDEST_KEPT:
                 self._room -= 100 + frame.width
                 self._frames[key] = frame
@@ -274,6 +275,8 @@ class Evaluator:
 
     def symbol(self, node: Node) -> Value:
         slot = None if node.args else self.setting.slots.get(node.key)
+        if slot in self.frame.bound and not self.frame.watch:
+            return self.frame.bound[slot]
         return self.lookup(slot or self.slot(node), node)
 
     def lookup(self, slot: Slot, node: Node) -> Value:

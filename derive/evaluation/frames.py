@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from derive.context.domains import Family
@@ -38,7 +38,7 @@ class Frame:
         if outer:  # the outermost has every mark, so nobody looks past it
             self.outer: Frame = outer
         self.marks = marks
-        self.bound: Mapping[Slot, Value] = outer.bound if outer else {}
+        self.bound: dict[Slot, Value] = outer.bound if outer else {}
         self.bound_names: tuple[str, ...] = outer.bound_names if outer else ()
         # The marks of every name that is bound or watched here.
         self.shadowed: int = (outer.shadowed if outer else 0) | (marks if marks != _ALL else 0)
@@ -50,15 +50,17 @@ class Frame:
         self.average: Average | None = None  # the one whose operand is evaluated in this very frame
         self.known: dict[int, tuple[Node, Value]] = {}  # by the digest of the tree
 
-    def binding(self, values: Mapping[Slot, Value], points: int) -> Frame:
+    def bindings(self, slots: Sequence[Slot], choices: Iterable[Iterable[Value]]) -> list[Frame]:
+        """A frame for each choice of values for `slots`."""
+        names = [slot[0] for slot in slots]
         # An axis along which no symbol is bound belongs to the draws of the model.
-        names = [slot[0] for slot in values]
-        frame = Frame(self, marks_of(names) or _ALL)
-        frame.bound_names += tuple(names)
-        frame.bound = {**self.bound, **values}
-        if points:
-            frame.depth, frame.width = self.depth + 1, self.width * points
-        return frame
+        marks, bound_names = marks_of(names) or _ALL, (*self.bound_names, *names)
+        frames = []
+        for values in choices:
+            frames.append(frame := Frame(self, marks))
+            frame.bound_names, frame.bound = bound_names, self.bound.copy()
+            frame.bound.update(zip(slots, values))  # noqa: B905  (checking takes as long again)
+        return frames
 
     def watching(self, watch: Watch) -> Frame:
         frame = Frame(self, marks_of([found[0] for found in watch.families]))

@@ -90,6 +90,10 @@ def joined(blocks: Sequence[Value], axis: int) -> Value:
     return np.concatenate(arrays, axis=axis)
 
 
+def _matmul(left: Value, right: Value) -> Value:
+    return left.dot(right) if left.ndim == right.ndim == 2 else left @ right  # twice as quick
+
+
 def product(factors: Sequence[Value], *, dot: bool = False) -> Value:
     """The product in order, in which any run that comes to a scalar commutes."""
     scale: Value = _ONE
@@ -98,9 +102,9 @@ def product(factors: Sequence[Value], *, dot: bool = False) -> Value:
         if type(factor) is not np.ndarray or factor.shape[-2:] == (1, 1):
             scale = factor if scale is _ONE else scale * factor
         elif stack and stack[-1].shape[-1] > 1 and factor.shape[-2] > 1:
-            merged = stack.pop() @ factor
-            if is_scalar(merged):
-                scale = scale * tidy(merged)
+            merged = _matmul(stack.pop(), factor)
+            if merged.shape[-2:] == (1, 1):
+                scale = tidy(merged) if scale is _ONE else scale * tidy(merged)
             else:
                 stack.append(merged)
         else:
@@ -111,5 +115,5 @@ def product(factors: Sequence[Value], *, dot: bool = False) -> Value:
         return total(stack[0] * stack[1]) * scale
     result = stack[0]
     for factor in stack[1:]:
-        result = result @ factor
+        result = _matmul(result, factor)
     return result if scale is _ONE else result * scale

@@ -105,7 +105,7 @@ class Node:
 
     def find(self, *ops: Op) -> list[Node]:
         """The nodes of these kinds, in the order of `walk`."""
-        if not self.has(*ops):
+        if not (self.marks & ops[0].mark if len(ops) == 1 else self.has(*ops)):
             return []
         return [node for node in (self, *self._descendants()) if node.op in ops]
 

@@ -66,7 +66,7 @@ def cli() -> None:
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
-    gc.set_threshold(100_000)  # at the usual rate, imports alone set off a hundred collections
+    gc.set_threshold(500_000)  # at the usual rate, imports alone set off a hundred collections
     atexit.register(gc.freeze)  # the collection at exit would take a tenth of a short run
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -106,8 +106,8 @@ class Link:
             return Attempt(reading, Outcome(Status.UNDECIDED, BOTH_VANISH))
         return Attempt(reading, outcome, trial)
 
-    def search(self, *, thorough: bool = True, known: bool = True) -> Attempt:
-        """The attempt that holds, or else the one that says most about why none does."""
+    def search(self, *, thorough: bool = True, known: bool = True, most: int = 99) -> Attempt:
+        """The attempt that holds, of the first `most`; or else the one that best says why not."""
         start, seen, is_deferred = Reading(self.left, self.right), set(), False
         readings = self._readings(start, thorough) if known else following(self.context, start)
         for reading in readings:
@@ -123,7 +123,7 @@ class Link:
             self.attempts.append(self.attempt(reading))
             if self.attempts[-1].holds:
                 return self.attempts[-1]
-            if self.purse.left < 0:
+            if self.purse.left < 0 or len(self.attempts) == most:
                 break
         if is_deferred:
             self.purse.left = SEARCH_WORK
@@ -175,9 +175,7 @@ class Link:
         if thorough:
             for flipped in flips[:2]:
                 yield from self._replayed(flipped)
-            nearest = min((a.reading for a in self.attempts), key=lambda r: r.imbalance)
-            for reading in dict.fromkeys((start, nearest)):
-                yield from constrained(self.context, reading)
+            yield from constrained(self.context, start)
 
     def _flips(self) -> Iterator[Reading]:
         if self.sides is None:

@@ -267,8 +267,10 @@ def _is_spent(rule: Rule, reading: Reading) -> bool:
 
 def _undoes(rule: Rule, reading: Reading) -> bool:
     """Whether `rule` would bring back what a rule in use took away, by the way that it came."""
-    return bool(reading.rules) and any(
-        (used.statement is rule.statement and used.pattern == rule.replacement)
-        or (rule.pattern in used.replacement.free and used.pattern in rule.replacement.free)
-        for used in reading.rules
-    )
+    for used in reading.rules:
+        if used.statement is rule.statement and used.pattern == rule.replacement:
+            return True
+        is_back = rule.pattern.op is Op.SYMBOL and rule.pattern in used.replacement.free
+        if is_back and used.pattern in rule.replacement.free:
+            return True
+    return False

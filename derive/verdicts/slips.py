@@ -22,6 +22,7 @@ from derive.verdicts.repair import Fix, Wanted, find_fixes
 from derive.verdicts.rulings import Ruling
 from derive.verdicts.splicing import fault_of, splice
 
+_BRIDGE_ATTEMPTS = 6
 _TELLTALE_FLIPS = ("sum reach", BRACE_LABEL)
 
 
@@ -61,7 +62,8 @@ def _look_for_odd_row(statement: Statement, rulings: list[Ruling], place: int) -
         return
     if first.right.has(Op.OPAQUE, Op.ELLIPSIS, Op.INDICATOR):
         return
-    bridge = Link("=", first.left, second.right, first.context).search(thorough=False)
+    around = Link("=", first.left, second.right, first.context)
+    bridge = around.search(thorough=False, most=_BRIDGE_ATTEMPTS)
     if not bridge.holds or evidence.may_be_summed(first.right, bridge.reading):
         return
     failures = [

@@ -55,14 +55,15 @@ def test_values_are_those_of_an_evaluator_that_keeps_nothing(tex, monkeypatch):
 
 
 def test_the_comparison_notices_a_value_taken_from_the_wrong_frame(monkeypatch):
-    bind = Frame.binding
+    bind = Frame.bindings
 
-    def careless(self, values, points):
-        frame = bind(self, values, points)
-        frame.known = self.known
-        return frame
+    def careless(self, slots, choices):
+        frames = bind(self, slots, choices)
+        for frame in frames:
+            frame.known = self.known
+        return frames
 
-    monkeypatch.setattr(Frame, "binding", careless)
+    monkeypatch.setattr(Frame, "bindings", careless)
     assert not agree(FORMULAS[0], monkeypatch)
 
 

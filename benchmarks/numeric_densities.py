@@ -3,10 +3,14 @@
 Run `python benchmarks/numeric_densities.py`. A ratio above 1 means that numeric is faster.
 """
 
+import os
 import time
 import timeit
 from collections.abc import Callable
 from typing import Any, NamedTuple
+
+# Before NumPy is loaded: idle threads of its linear algebra spin, and would count as CPU time.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 from scipy import stats

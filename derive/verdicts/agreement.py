@@ -87,13 +87,7 @@ def constant_apart(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bo
         if choice & present:
             result = stays(choice)
             # A likelihood is read in its conditions only if nothing in them was dropped.
-            if (
-                result
-                or trial.claim.is_stated
-                or _is_posterior(
-                    trial,
-                )
-            ):
+            if result or trial.claim.is_stated or _is_posterior(trial):
                 return result
 
     def has_steady(families: Iterable[Family]) -> bool:

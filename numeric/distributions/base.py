@@ -80,8 +80,9 @@ class Distribution(Law, ABC):
         require_points("x", x, shape)
         if "_constant" not in vars(self):
             self._keep("_constant", self._log_constant())
+        excluded = self._excludes(x)
         values = self._log_kernel(x) + vars(self)["_constant"]
-        if (excluded := self._excludes(x)) is not False:
+        if excluded is not False:
             values = where(excluded, -np.inf, values)
         if shape and anywhere(values != values):
             # An infinite coordinate becomes NaN in a matrix product.

@@ -74,6 +74,19 @@ class Reading:
                     return True
         return False
 
+    @property
+    def is_unrelated(self) -> bool:
+        """Whether several quantities would have to cancel at once, in ways that do not happen."""
+        left, right = self.quantities
+        if self.imbalance < 3 or self.left.has(Op.ANY_CONSTANT) or self.right.has(Op.ANY_CONSTANT):
+            return False
+        for own, other in ((self.left, self.right), (self.right, self.left)):
+            is_formula = other.free and not other.has(Op.MOMENT, Op.PROBABILITY)
+            if is_formula and own.has(Op.PROBABILITY):
+                return True
+        fewer, more = sorted(sum(map(_is_value, heads)) for heads in (left - right, right - left))
+        return fewer > 0 and more > 2
+
     def lone_calls(self) -> list[Node]:
         """The unknown functions that are called just once, so that nothing can cancel them."""
         sides = self.left, self.right
@@ -90,6 +103,11 @@ class Reading:
         if (left is self.left and right is self.right) or left.size + right.size > _LARGEST_TREE:
             return None
         return Reading(left, right, (*self.rules, rule), self.constraints, self.flip, self.follows)
+
+
+def _is_value(head: Head) -> bool:
+    name = head[0]
+    return isinstance(name, str) and name not in ("probability", "event", *_SIZE_LETTERS)
 
 
 def _customary(tree: Node) -> list[Node]:

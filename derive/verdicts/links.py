@@ -143,6 +143,8 @@ class Link:
             return False
         if reading.imbalance > _MOST_IMBALANCE or reading.is_hopeless:
             return True
+        if reading.rules and reading.is_unrelated:
+            return True
         # A function with few values can drop out by itself, as a sign does when it is squared.
         domains = self.context.scope.declarations.domains
         return any(not domains.get(family(call), REAL).values for call in reading.lone_calls())

@@ -96,7 +96,10 @@ def _look_for_slip(statement: Statement, rulings: list[Ruling], place: int) -> N
     if place == 0 and stands_alone and not statement.continued and isolate(link.left, link.right):
         fixes = find_fixes(link, (1,), partial(evidence.may_restate, link), wanted)
     else:
-        fixes = find_fixes(link, wanted=wanted)
+        # An edit of the left side would break the step before, if that held as it stands.
+        before = rulings[place - 1].attempt if place else None
+        is_fixed = before and before.holds and not before.reading.rules
+        fixes = find_fixes(link, (1,) if is_fixed else (1, 0), wanted=wanted)
     if not fixes and is_doubtful and (other := _other_reading(link)):
         # A slip can change how far a sum seems to reach, so the other reading is searched too.
         link, fixes = other, find_fixes(other)

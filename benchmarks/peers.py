@@ -107,22 +107,24 @@ def main() -> None:
     arguments = parser.parse_args()
     logging.disable(logging.ERROR)
 
-    ours = measure([*DERIVE, "check", "--no-cache", "--jobs", "1", arguments.folder])
+    command = [*DERIVE, "check", "--no-cache", "--jobs", "1", arguments.folder]
     report = derive.check_files([arguments.folder])
     rows = list(continuation_rows(report))
     if not rows:
         raise SystemExit("these notes have no continuation rows")
     size = min(arguments.sample or len(rows), len(rows))
     steps = random.Random(arguments.seed).sample(rows, size)
-    print(f"derive: {ours.cpu:.1f} s of CPU for {report.summary}")
+    print(f"derive: {report.summary}")
     print(f"the peers are asked about {size} of the {len(rows)} continuation rows")
     for name, ask in (("Math-Verify", ask_math_verify), ("SymPy parse_latex", ask_sympy)):
+        before = measure(command).cpu
         each = run_peer(name, ask, steps)
+        ours = (before + measure(command).cpu) / 2  # on both sides, since a machine's speed drifts
         total = each * len(rows)
         estimated = "an estimated " if size < len(rows) else ""
         print(
             f"  {1000 * each:.0f} ms of CPU a row; {estimated}{total:.1f} s for all rows, "
-            f"{total / ours.cpu:.1f} times derive's whole run",
+            f"{total / ours:.1f} times derive's whole run of {ours:.1f} s",
             flush=True,
         )
 

@@ -98,9 +98,14 @@ def _matrices(matrix: Node, members: Sequence[Summed]) -> Iterator[Node]:
             return
 
 
+@remembered
+def _averaged(tree: Node) -> list[Node]:
+    moments = tree.find(Op.MOMENT)
+    return [m for moment in moments for m in moment.args[1].free if plain(m.name) in "XYZxyz"]
+
+
 def _moment(name: Node, trees: Sequence[Node]) -> Iterator[Node]:
-    moments = (n for tree in trees for n in tree.find(Op.MOMENT))
-    averaged = {m for moment in moments for m in moment.args[1].free if plain(m.name) in "XYZxyz"}
+    averaged = {member for tree in trees for member in _averaged(tree)}
     named = {m for m in averaged if not name.args or m.name == name.args[0].name}
     if len(named) == 1:
         yield Node(Op.MOMENT, (ABSENT, *named), _MOMENT_LETTERS[plain(name.name)])

@@ -28,7 +28,8 @@ class Kind(Enum):
     MATRIX = "matrix"
 
 
-_TURNED = {Kind.COLUMN: Kind.ROW, Kind.ROW: Kind.COLUMN}
+_SCALAR, _COLUMN, _ROW, _MATRIX = Kind  # quicker to reach than through the class
+_TURNED = {_COLUMN: _ROW, _ROW: _COLUMN}
 _MATRIX_LETTERS = frozenset({r"\Sigma", r"\Lambda"})
 _SCALAR_LETTERS = frozenset({r"\sigma", r"\tau", r"\lambda", r"\nu", r"\kappa", "n", "N"})
 _SAME_KIND = RANGED | {Op.NEG, Op.INTEGRAL, Op.AT, Op.BETWEEN, Op.LIMIT}
@@ -41,7 +42,7 @@ def key_of(node: Node) -> Key:
 
 
 def array_kind(key: Key) -> Kind:
-    return Kind.MATRIX if is_capital(key[0]) else Kind.COLUMN
+    return _MATRIX if is_capital(key[0]) else _COLUMN
 
 
 def infer_kinds(trees: Iterable[Node], known: Mapping[Key, Kind]) -> dict[Key, Kind]:
@@ -114,15 +115,13 @@ class _Inference:
             self.scalars |= survey.scalars
         self.kinds = {k: kind for k, usual in self.keys.items() if (kind := known.get(k, usual))}
         self.memo: dict[int, Kind | None] = {}
-        for key in [
-            k for k, kind in self.kinds.items() if kind is Kind.COLUMN and k.count(None) == 2
-        ]:
-            if key not in known and self.kinds.get((key[0], None)) is Kind.COLUMN:
-                self.kinds[key] = Kind.SCALAR  # an entry that kept its vector's bold
+        for key in [k for k, kind in self.kinds.items() if kind is _COLUMN and k.count(None) == 2]:
+            if key not in known and self.kinds.get((key[0], None)) is _COLUMN:
+                self.kinds[key] = _SCALAR  # an entry that kept its vector's bold
         for key in self.scalars & self.kinds.keys():
             if key in known and not is_bold(key[0]):
                 del self.kinds[key]  # the letter had another meaning earlier
-        self.any_arrays = any(kind is not Kind.SCALAR for kind in self.kinds.values())
+        self.any_arrays = any(kind is not _SCALAR for kind in self.kinds.values())
 
     def unsettled(self) -> int:
         """The marks of the symbols whose kind nothing has shown yet."""
@@ -138,9 +137,9 @@ class _Inference:
 
     def kind(self, node: Node) -> Kind | None:
         """None while nothing shows it."""
-        if node.op in (Op.SYMBOL, Op.CALL):
-            key = key_of(node)
-            return self.kinds.get(key) or (Kind.SCALAR if key in self.scalars else None)
+        if node.op is Op.SYMBOL or node.op is Op.CALL:
+            key = node.key if node.op is Op.SYMBOL else key_of(node)
+            return self.kinds.get(key) or (_SCALAR if key in self.scalars else None)
         if id(node) not in self.memo:
             self.memo[id(node)] = self._kind(node)
         return self.memo[id(node)]
@@ -163,66 +162,64 @@ class _Inference:
                 return self.kind(node.args[0])
             case Op.SPECIAL:
                 is_matrix = node.name == "identity" or len(node.args) == 2
-                return Kind.MATRIX if is_matrix else Kind.COLUMN if node.name == "ones" else None
+                return _MATRIX if is_matrix else _COLUMN if node.name == "ones" else None
             case Op.MOMENT:
                 inner = self.kind(node.args[1])
-                return Kind.MATRIX if _is_array(inner) and node.name != "E" else inner
+                return _MATRIX if _is_array(inner) and node.name != "E" else inner
             case Op.DERIVATIVE:
                 body, variable = map(self.kind, node.args)
                 if _is_array(body) and _is_array(variable):
-                    return Kind.MATRIX
+                    return _MATRIX
                 return body if _is_array(body) else variable
             case Op.FUNCTION if node.name in ("diag", "kronecker"):
-                return Kind.MATRIX
+                return _MATRIX
             case Op.FUNCTION if node.name == "vec":
-                return Kind.COLUMN
+                return _COLUMN
             case Op.MATRIX:
                 return self._matrix_kind(node)
             case Op.ENTRY if node.name == "block":
                 return self.kind(node.args[0])
             case Op.BUILD:
-                return Kind.COLUMN if len(node.args) == 2 else Kind.MATRIX
+                return _COLUMN if len(node.args) == 2 else _MATRIX
             case Op.TUPLE | Op.CASES | Op.OPAQUE | Op.EXTREMUM | Op.ANY_CONSTANT | Op.NUMBER:
-                return Kind.SCALAR if node.op is Op.NUMBER and node.name != "0" else None
-        return Kind.SCALAR
+                return _SCALAR if node.op is Op.NUMBER and node.name != "0" else None
+        return _SCALAR
 
     def _matrix_kind(self, node: Node) -> Kind:
         rows = [row.args[0] if row.op is Op.SEQUENCE else row for row in node.args]
         cell = rows[0].args[0]
         inner = self.kind(cell.args[0] if cell.op is Op.SEQUENCE else cell)
-        wide = len(rows[0].args) > 1 or cell.op is Op.SEQUENCE or inner in (Kind.ROW, Kind.MATRIX)
-        tall = (
-            len(rows) > 1 or node.args[0].op is Op.SEQUENCE or inner in (Kind.COLUMN, Kind.MATRIX)
-        )
-        return Kind.MATRIX if wide and tall else Kind.ROW if wide else Kind.COLUMN
+        wide = len(rows[0].args) > 1 or cell.op is Op.SEQUENCE or inner in (_ROW, _MATRIX)
+        tall = len(rows) > 1 or node.args[0].op is Op.SEQUENCE or inner in (_COLUMN, _MATRIX)
+        return _MATRIX if wide and tall else _ROW if wide else _COLUMN
 
     def _product_kind(self, node: Node) -> Kind | None:
         kinds = [self.kind(factor) for factor in node.args]
         stack: list[Kind] = []
         for kind in kinds:
-            if kind is None or kind is Kind.SCALAR:
+            if kind is None or kind is _SCALAR:
                 continue
-            if stack and stack[-1] is not Kind.COLUMN and kind is not Kind.ROW:
+            if stack and stack[-1] is not _COLUMN and kind is not _ROW:
                 merged = _PRODUCTS[stack.pop(), kind]
-                stack += [merged] if merged is not Kind.SCALAR else []
+                stack += [merged] if merged is not _SCALAR else []
             else:
                 stack.append(kind)
         if not stack:
-            return Kind.SCALAR if any(map(_is_array, kinds)) or None not in kinds else None
-        if stack == [Kind.COLUMN] * 2:
-            return Kind.SCALAR if node.name == "dot" else Kind.COLUMN
-        if kinds[-1] is None and stack[-1] is not Kind.COLUMN:
+            return _SCALAR if any(map(_is_array, kinds)) or None not in kinds else None
+        if stack == [_COLUMN] * 2:
+            return _SCALAR if node.name == "dot" else _COLUMN
+        if kinds[-1] is None and stack[-1] is not _COLUMN:
             return None
-        return stack[0] if len(stack) == 1 else Kind.MATRIX
+        return stack[0] if len(stack) == 1 else _MATRIX
 
     def force(self, node: Node, kind: Kind | None = None) -> None:
         """Learn that `node` is an array: of `kind`, or of the kind that its letters suggest."""
         if node.op in (Op.SYMBOL, Op.CALL):
             key = key_of(node)
             if key not in self.kinds and key not in self.scalars:
-                is_matrix = kind is Kind.MATRIX and not letter(key[0]).islower()
+                is_matrix = kind is _MATRIX and not letter(key[0]).islower()
                 self.kinds[key] = (
-                    kind if kind and (kind is Kind.COLUMN or is_matrix) else array_kind(key)
+                    kind if kind and (kind is _COLUMN or is_matrix) else array_kind(key)
                 )
         elif node.op is Op.ADD:
             for term in node.args:
@@ -235,7 +232,7 @@ class _Inference:
             self.force(node.args[0], kind)
         elif node.op is Op.MOMENT:
             for arg in split_arguments(node.args[1:])[0]:
-                self.force(arg, kind if node.name == "E" else Kind.COLUMN)
+                self.force(arg, kind if node.name == "E" else _COLUMN)
 
     def _force_product(self, node: Node, kind: Kind | None) -> None:
         open_factors = [f for f in node.args if self.kind(f) is None and not _looks_scalar(f)]
@@ -244,7 +241,7 @@ class _Inference:
             return
         capitals = [f for f in open_factors if _looks_like_matrix(f)]
         last = open_factors[-1]
-        if kind is Kind.COLUMN and last is node.args[-1]:
+        if kind is _COLUMN and last is node.args[-1]:
             self.force(last, kind)
         for factor in capitals:
             self.force(factor)
@@ -269,14 +266,14 @@ class _Inference:
             case Op.FUNCTION if node.name in ("trace", "det", "rank", "kronecker", "vec"):
                 for arg in node.args:
                     if self.kind(arg) is None:
-                        self.force(arg, Kind.MATRIX)
+                        self.force(arg, _MATRIX)
             case Op.FUNCTION if node.name == "inner":
                 for arg in node.args:
                     self.force(arg)
             case Op.DENSITY:
                 self._learn_density(node, node.args[0])
             case Op.ENTRY if node.name != "block":
-                self.force(node.args[0], Kind.MATRIX if len(node.args) == 3 else Kind.COLUMN)
+                self.force(node.args[0], _MATRIX if len(node.args) == 3 else _COLUMN)
 
     def _agree(self, terms: Iterable[Node]) -> None:
         kinds = [(term, self.kind(term)) for term in terms]
@@ -296,10 +293,10 @@ class _Inference:
                 if _looks_like_matrix(factor) and (waiting or before_array):
                     self.force(factor)
                 elif waiting and (place + 1 == len(kinds) or not before_array):
-                    self.force(factor, Kind.COLUMN)
+                    self.force(factor, _COLUMN)
                 self.memo.pop(id(factor), None)
             if _is_array(learnt := self.kind(factor)):
-                waiting = learnt is not Kind.COLUMN
+                waiting = learnt is not _COLUMN
 
     def _learn_density(self, node: Node, variable: Node) -> None:
         law = LAWS[node.name]
@@ -311,22 +308,22 @@ class _Inference:
         arrays = arrays or is_matrix_law or law.support == "covariance"
         for part, domain in parts:
             if domain in ("simplex", "positives", "counts", "one_hot"):
-                self.force(part, Kind.COLUMN)
+                self.force(part, _COLUMN)
             elif arrays and domain in ("location", "covariance") and self.kind(part) is None:
                 is_vector = domain == "location" and not is_matrix_law
-                self.force(part, Kind.COLUMN if is_vector else Kind.MATRIX)
+                self.force(part, _COLUMN if is_vector else _MATRIX)
 
 
 _PRODUCTS = {
-    (Kind.ROW, Kind.COLUMN): Kind.SCALAR,
-    (Kind.ROW, Kind.MATRIX): Kind.ROW,
-    (Kind.MATRIX, Kind.COLUMN): Kind.COLUMN,
-    (Kind.MATRIX, Kind.MATRIX): Kind.MATRIX,
+    (_ROW, _COLUMN): _SCALAR,
+    (_ROW, _MATRIX): _ROW,
+    (_MATRIX, _COLUMN): _COLUMN,
+    (_MATRIX, _MATRIX): _MATRIX,
 }
 
 
 def _is_array(kind: Kind | None) -> bool:
-    return kind is not None and kind is not Kind.SCALAR
+    return kind is not None and kind is not _SCALAR
 
 
 def _is_inverse(node: Node) -> bool:

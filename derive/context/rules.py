@@ -115,7 +115,7 @@ class Rule:
         return self._rewrite(tree, site, frozenset())
 
     def _rewrite(self, tree: Node, site: Site, kept: frozenset[Node]) -> Node:
-        if tree.marks & self.needs != self.needs or not tree.marks & self.hosts:
+        if tree.marks & (needs := self.needs) != needs or not tree.marks & self.hosts:
             return tree
         key = (self, id(tree), kept)
         known = site.rewritten.get(key)
@@ -145,10 +145,12 @@ class Rule:
             kept = kept.union(*(law.args[0].free for law in laws))
         elif op in BINDERS:
             kept = kept.union(tree.bound)
-        args, needs = [], self.needs
+        args, needs, is_changed = [], self.needs, False
         for arg in tree.args:
-            args.append(self._rewrite(arg, site, kept) if arg.marks & needs == needs else arg)
-        return tree.with_args(args)
+            new = self._rewrite(arg, site, kept) if arg.marks & needs == needs else arg
+            is_changed = is_changed or new is not arg
+            args.append(new)
+        return Node(op, tuple(args), tree.name, tree.span) if is_changed else tree
 
     def _in_event(self, item: Node, site: Site, kept: frozenset[Node]) -> Node:
         """The names of a probability's variables stay; the bounds of an event are rewritten."""

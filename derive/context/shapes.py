@@ -30,6 +30,7 @@ from derive.expression.tree import (
 from derive.tex.printer import to_tex
 
 _DIMENSIONS = tuple(map(symbol, "DdnpkM"))
+_UNSEEN: Shape = (Dim(), None)
 Declared = Mapping[Key, tuple[Node, Node]]
 
 
@@ -49,7 +50,7 @@ class Shapes:
         self.integrated: list[Dim] = []
         self.dims: list[Dim] = []
         self.entries: list[Node] = []
-        self._memo: dict[int, Shape | None] = {}
+        self._memo: dict[object, Shape | None] = {}
         self._kept: list[Node] = []
 
     def fresh(self, parts: tuple[Part, ...] = ()) -> Dim:
@@ -123,10 +124,13 @@ class Shapes:
                 return None if node.name == "0" else SCALAR
             if node.op is not Op.SPECIAL:
                 return None if node.op in (Op.ANY_CONSTANT, Op.ABSENT) else SCALAR
-        if id(node) not in self._memo:
+        # Equal parts have one shape, unless they hold an identity matrix, whose size is its own.
+        key = id(node) if node.marks & Op.SPECIAL.mark else node
+        shape = self._memo.get(key, _UNSEEN)
+        if shape is _UNSEEN:
             self._kept.append(node)
-            self._memo[id(node)] = shape_rules.RULES.get(node.op, shape_rules.scalar)(self, node)
-        return self._memo[id(node)]
+            shape = self._memo[key] = shape_rules.RULES.get(node.op, shape_rules.scalar)(self, node)
+        return shape
 
     def firm(self, node: Node) -> Shape:
         return self.of(node) or SCALAR

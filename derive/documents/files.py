@@ -126,8 +126,8 @@ class Project:
     def exists(self, path: Path) -> bool:
         if path.name in (".git", ".hg"):  # these change with every commit
             return stamp(path) is not None
-        self.consulted[path] = stamp(path)
-        return self.consulted[path] is not None
+        found = self.consulted[path] = stamp(path)
+        return found is not None
 
     def is_file(self, path: Path) -> bool:
         return self.exists(path) and path.is_file()

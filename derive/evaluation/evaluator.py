@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import product, repeat
 from typing import NamedTuple
@@ -53,6 +55,20 @@ class Mode(NamedTuple):
 
 
 FORMAL = Mode()
+
+
+_IS_QUIET = ContextVar("is_quiet", default=False)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Turn NumPy's warnings off once for many evaluations, rather than for each."""
+    token = _IS_QUIET.set(True)
+    try:
+        with FLOAT64.active():
+            yield
+    finally:
+        _IS_QUIET.reset(token)
 
 
 class Purse:
@@ -110,6 +126,8 @@ class Evaluator:
         """The value of `tree`: NaN outside its domain. Raises NotEvaluable."""
         try:
             self.charge(tree.size)
+            if self.is_float and _IS_QUIET.get():
+                return self(tree)
             with self.arithmetic.active():
                 return self(tree)
         except (OverflowError, MemoryError) as error:

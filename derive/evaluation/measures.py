@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +26,7 @@ from derive.evaluation.values import (
     transposed,
 )
 from derive.expression.tree import Node
+from numeric.arithmetic import Arithmetic
 from numeric.calculus import gauss_hermite, quadrature
 
 if TYPE_CHECKING:
@@ -175,18 +177,18 @@ def standard_normal(evaluate: Evaluator, dimension: int, points: int) -> Rule:
     """A rule for the standard normal law, with nodes as columns; not yet on its axis."""
     arithmetic = evaluate.arithmetic
     if points < 3:
-        return _degree_five(evaluate, dimension)
+        return _degree_five(arithmetic, dimension)
     nodes, weights = gauss_hermite(arithmetic, points)
     picks = np.indices((points,) * dimension).reshape(dimension, -1).T
     return nodes[picks][:, :, None], weights[picks].prod(axis=1)
 
 
-def _degree_five(evaluate: Evaluator, dimension: int) -> Rule:
+@lru_cache(maxsize=32)
+def _degree_five(arithmetic: Arithmetic, dimension: int) -> Rule:
     """2d^2 + 1 points that are exact for polynomials of degree five."""
     units = [sign * unit for unit in np.eye(dimension) for sign in (1, -1)]
     pairs = [a + b for a, b in itertools.combinations(units, 2) if not a @ b]
     weights = [36 + 2 * (dimension**2 - 7 * dimension), *[8 - 2 * dimension] * len(units)]
-    arithmetic = evaluate.arithmetic
     nodes = arithmetic.array(np.array([np.zeros(dimension), *units, *pairs])[:, :, None])
     shares = arithmetic.array(np.array(weights + [1] * len(pairs), dtype=float)) / 36
     return nodes * arithmetic.apply("sqrt", 3), shares

@@ -85,9 +85,10 @@ def replace(tree: Node, old: Node, new: Node) -> Node:
     """`tree` with `new` wherever the very node `old` stands."""
     if tree is old:
         return new
-    if tree.size <= old.size or id(old) not in _identities(tree):
+    if tree.size <= old.size or old.marks & ~tree.marks or id(old) not in _identities(tree):
         return tree
-    return tree.with_args([replace(arg, old, new) for arg in tree.args])
+    args = [replace(arg, old, new) if arg.size >= old.size else arg for arg in tree.args]
+    return Node(tree.op, tuple(args), tree.name, tree.span)
 
 
 @remembered

@@ -82,6 +82,8 @@ class Trial:
     def modes(self) -> list[Mode]:
         """The cheap and general first."""
         kinds = Op.MOMENT, Op.INTEGRAL, Op.SUM, Op.PROBABILITY, Op.SEQUENCE
+        if not self.setting.has(*kinds):
+            return [Mode()]
         nodes = [node for tree in self.setting.trees for node in tree.find(*kinds)]
         has_law = any(n.op is Op.MOMENT and n.args[0].has(Op.DENSITY) for n in nodes)
         has_law |= any(n.op is Op.MOMENT and n.args[0].op is Op.TUPLE for n in nodes)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from derive.context.scope import Scope
 from derive.context.statements import Passage, Statement, read_passages
 from derive.documents.model import Directive, Document, Formula, Problem, Source
+from derive.evaluation.evaluator import quietly
 from derive.verdicts.chain import judge_chain
 from derive.verdicts.densities import misnormalised, on_parameters
 from derive.verdicts.directives import SKIPPED, Directives
@@ -26,7 +27,7 @@ def judge_document(
     document: Document, *, assume: Sequence[str] = (), prove: bool = False
 ) -> Judgement:
     """Judge every top-level relation. `assume` holds TeX declarations for the whole document."""
-    with _suited_interpreter():
+    with _suited_interpreter(), quietly():
         return _Walk(document, tuple(assume), prove=prove).run()
 
 

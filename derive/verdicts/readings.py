@@ -108,6 +108,8 @@ class Context:
 
     def _find_rules(self, head: Head) -> list[Rule]:
         earlier = [rule for rule in self.scope.rules_for(head) if self._is_in_reach(rule)]
+        if not earlier and head not in self._near:
+            return earlier
         found = dict.fromkeys(
             (*self._near.get(head, ()), *sorted(earlier, key=lambda r: r.use > Use.LAW))
         )

@@ -121,7 +121,7 @@ def hints(trees: Sequence[Node]) -> Iterator[Hint]:
     """The domains without which some part of `trees` would have no value."""
     for tree in trees:
         yield from _hints_in(tree)
-    yield from _outcomes(trees)
+    yield from _outcomes([tree for tree in trees if tree.has(Op.RELATION)])
 
 
 @remembered

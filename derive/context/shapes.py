@@ -98,9 +98,10 @@ class Shapes:
 
     def same(self, shapes: Iterable[Shape | None], node: Node) -> Shape | None:
         known = [shape for shape in shapes if shape is not None]
-        for other in known[1:]:
-            self.unify(known[0][0], other[0], node)
-            self.unify(known[0][1], other[1], node)
+        for other in known:
+            if other != known[0]:
+                self.unify(known[0][0], other[0], node)
+                self.unify(known[0][1], other[1], node)
         return known[0] if known else None
 
     def equate(self, left: Node, right: Node) -> None:
@@ -113,7 +114,8 @@ class Shapes:
             and (a[0] is None) == (b[1] is None) != (b[0] is None)
         ):
             b = (b[1], b[0])
-        self.same((a, b), Node(Op.RELATION, (left, right), "="))
+        if a != b:
+            self.same((a, b), Node(Op.RELATION, (left, right), "="))
 
     def of(self, node: Node) -> Shape | None:
         """None fits any shape, as 0 does."""
@@ -207,6 +209,8 @@ class Shapes:
 
     def name_dimension(self, free: frozenset[Node]) -> None:
         """A size such as D that nothing else explains is the dimension of the step's vectors."""
+        if free.isdisjoint(_DIMENSIONS):
+            return
         unnamed = {d.root for shape in self.symbols.values() for d in shape if d}
         unnamed = {dim for dim in unnamed if not dim.size and not dim.parts}
         if len(unnamed) > 1:

@@ -65,7 +65,10 @@ def _add(evaluate: Evaluator, node: Node) -> Value:
 
 
 def _multiply(evaluate: Evaluator, node: Node) -> Value:
-    return product(list(map(evaluate, node.args)), dot=node.name == "dot")
+    factors = list(map(evaluate, node.args))
+    if np.ndarray not in map(type, factors):
+        return reduce(operator.mul, factors)
+    return product(factors, dot=node.name == "dot")
 
 
 def _divide(evaluate: Evaluator, node: Node) -> Value:
@@ -88,7 +91,7 @@ def orthonormalised(evaluate: Evaluator, matrix: Value) -> Value:
 
 def _power(evaluate: Evaluator, node: Node) -> Value:
     base, exponent = evaluate(node.args[0]), evaluate(node.args[1])
-    if is_scalar(base):
+    if type(base) is not np.ndarray or is_scalar(base):
         if type(base) is int and type(exponent) is int and 0 <= exponent < 16 and abs(base) < 16:
             return base**exponent
         return evaluate.arithmetic.power(base, exponent)
@@ -104,7 +107,10 @@ def _power(evaluate: Evaluator, node: Node) -> Value:
 
 
 def _eye(evaluate: Evaluator, length: int) -> Value:
-    return evaluate.arithmetic.array(np.eye(length))
+    key = ("identity", length)
+    if key not in evaluate.memo:
+        evaluate.memo[key] = evaluate.arithmetic.array(np.identity(length))
+    return evaluate.memo[key]
 
 
 def determinant(evaluate: Evaluator, matrix: Value) -> Value:
@@ -170,8 +176,9 @@ def _multinomial(evaluate: Evaluator, values: Sequence[Value]) -> Value:
 
 
 def _log(evaluate: Evaluator, values: Sequence[Value]) -> Value:
-    logs = [evaluate.arithmetic.apply("log", value) for value in values]
-    return evaluate.arithmetic.divide(*logs) if len(logs) == 2 else logs[0]
+    apply = evaluate.arithmetic.apply
+    log = apply("log", values[0])
+    return evaluate.arithmetic.divide(log, apply("log", values[1])) if len(values) == 2 else log
 
 
 def _rank(evaluate: Evaluator, values: Sequence[Value]) -> Value:

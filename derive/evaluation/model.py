@@ -64,6 +64,8 @@ class Model:
             for dim in shapes.dims
             if dim.link is None and not dim.parts and dim.size.op in (Op.ABSENT, Op.SYMBOL)
         ]
+        if not roots:
+            return
         small = {dim.root for dim in shapes.integrated}
         small |= {d.root for root in shapes.dims for part in root.parts for d in part if d}
         pool = (2, 3, 2, 4) if self.style.scale == "simple" else _LENGTHS[seed % len(_LENGTHS)]
@@ -156,7 +158,7 @@ class Model:
             and (dim := self.setting.simplex_length(key))
         ):
             return [self._share(found, domain, name, index, self.length(dim)) for index in indices]
-        seed, signs, scale, *_ = self.style
+        seed, signs, scale, _, _ = self.style
         salt, signs = self.seed_of(found) - seed, signs or int(of_matrix)
         return self._settled(draw_entries(seed, salt, signs, scale, domain, name, indices))
 
@@ -172,6 +174,8 @@ class Model:
     def _settled(self, draws: list[tuple[Draw, Drawn]]) -> list[Value]:
         """An entry keeps the value that it was adjusted to, or else the first that it drew."""
         adjusted, first = self.style.adjusted, self.drawn.setdefault
+        if len(draws) == 1 and not adjusted:
+            return [first(*draws[0])[0]]
         return [adjusted[draw] if draw in adjusted else first(draw, new)[0] for draw, new in draws]
 
     def _share(self, found: Family, domain: Domain, name: str, index: Index, count: int) -> Value:

@@ -31,7 +31,7 @@ from derive.evaluation.values import (
     transposed,
 )
 from derive.expression.names import letter, plain
-from derive.expression.tree import Node, Op, relation, split_arguments, symbol
+from derive.expression.tree import Node, Op, relation, remembered, split_arguments, symbol
 
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
@@ -87,20 +87,22 @@ def _joint(evaluate: Evaluator, measure: object, points: Sequence[Point]) -> Val
     key = ("mixture", measure)
     if key not in evaluate.memo:
         shares = coefficients(evaluate, (), key, (_COMPONENTS, 1)) + 0.3
-        evaluate.memo[key] = shares / shares.sum()
+        evaluate.memo[key] = shares / sum(shares.flat)
     terms = evaluate.memo[key]
     for point in points:
         terms = terms * _marginals(evaluate, measure, point)
-    result = np.add.reduce(terms, -2, keepdims=True)
-    return result.flat[0] if result.size == 1 else result
+    if terms.size == _COMPONENTS:
+        return sum(terms.flat)
+    return np.add.reduce(terms, -2, keepdims=True)
 
 
 def _marginals(evaluate: Evaluator, measure: object, point: Point) -> Value:
     """The density of one variable in each component, as a column."""
     key = ("components", measure, point.variable, point.symbol.key)
-    if key not in evaluate.memo:
-        evaluate.memo[key] = _Components(evaluate, (measure, point.variable), point.symbol)
-    return evaluate.memo[key].at(evaluate, point.value)
+    known = evaluate.memo.get(key)
+    if known is None:
+        known = evaluate.memo[key] = _Components(evaluate, (measure, point.variable), point.symbol)
+    return known.at(evaluate, point.value)
 
 
 class _Components:
@@ -186,11 +188,15 @@ def _is_event(evaluate: Evaluator, item: Node) -> bool:
     return item.op is Op.LOGIC
 
 
+@remembered
+def _arguments(probability: Node) -> tuple[list[Node], list[Node]]:
+    return split_arguments(probability.args[1:])
+
+
 def _probability(evaluate: Evaluator, node: Node) -> Value:
-    head, *args = node.args
-    before, after = split_arguments(args)
+    head, (before, after) = node.args[0], _arguments(node)
     measure: object = head.name if head.name != "f" else "p"
-    labels = [label for label in evaluate.index(head) if isinstance(label, str)]
+    labels = [s for s in evaluate.index(head) if isinstance(s, str)] if head.args else []
     if labels and all(label[:1].isupper() or label == "|" for label in labels):
         # f_X(u) is the density of X at u.
         names = [c for label in labels for c in label if c.isalpha()]

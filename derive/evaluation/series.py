@@ -34,6 +34,8 @@ def items(evaluate: Evaluator, args: Sequence[Node]) -> list[Value]:
 
 def members(evaluate: Evaluator, variables: Node) -> list[tuple[Slot, Node]]:
     """The variables in a list such as `x, z_1, \\dots, z_n`, each with its symbol."""
+    if not variables.args:
+        return [(evaluate.slot(variables), variables)]
     if variables.op is Op.TUPLE:
         return [found for part in variables.args for found in members(evaluate, part)]
     if variables.op is Op.SEQUENCE:

@@ -54,6 +54,8 @@ def total(value: Value) -> Value:
     """The sum of the entries."""
     if type(value) is not np.ndarray:
         return value
+    if value.ndim == 2:
+        return np.add.reduce(value, None)
     return tidy(np.add.reduce(value, (-2, -1), keepdims=True))
 
 

@@ -52,7 +52,7 @@ def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
         return (
             Sample(left, right, gap, max(abs(a), abs(b)), evaluate) if math.isfinite(gap) else None
         )
-    shapes = np.shape(left), np.shape(right)
+    shapes = getattr(left, "shape", ()), getattr(right, "shape", ())
     if len(shapes[0]) > 2 or len(shapes[1]) > 2:
         raise NotEvaluable("its parts do not fit together")
     if shapes[0] != shapes[1] and all(shapes):
@@ -76,4 +76,5 @@ def _largest(value: Value) -> float:
 def is_finite(arithmetic: Arithmetic, value: Value) -> bool:
     if type(value) is np.float64:
         return math.isfinite(value)
-    return bool(np.isfinite(arithmetic.to_float(value)).all())
+    finite = np.isfinite(arithmetic.to_float(value))
+    return bool(np.count_nonzero(finite) == finite.size)

@@ -72,7 +72,7 @@ class Float64(Arithmetic):
         return np.asarray(_floating(value))
 
     def divide(self, a: Value, b: Value) -> Value:
-        return _floating(a) / _floating(b)
+        return a / b if type(a) is type(b) is np.float64 else _floating(a) / _floating(b)
 
     def power(self, a: Value, b: Value) -> Value:
         return _floating(a) ** _floating(b)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.context.domains import family
+from derive.context.domains import Family, family
 from derive.context.facts import isolate
 from derive.context.reading import Reading
 from derive.context.rules import Rule
@@ -149,7 +149,10 @@ def on_parameters(link: Link, ruling: Ruling) -> dict[Statement, Ruling]:
     failures = [
         a
         for a in link.attempts
-        if a.outcome.status is Status.FAILS and a.reading.imbalance <= 2 and _later(link, a)
+        if a.outcome.status is Status.FAILS
+        and a.reading.imbalance <= 2
+        and _later(link, a)
+        and not _has_unknown_factor(link, a)
     ]
     for failure in sorted(failures, key=lambda a: (a.reading.imbalance, -len(_later(link, a))))[:2]:
         link.purse.left = _WORK
@@ -157,6 +160,19 @@ def on_parameters(link: Link, ruling: Ruling) -> dict[Statement, Ruling]:
             if found := _mend_parameter(link, failure, source, rule):
                 return {source: found}
     return {}
+
+
+def _has_unknown_factor(link: Link, attempt: Attempt) -> bool:
+    """Whether a density of the variables is still unstated, which explains any failure."""
+    claim = attempt.trial.claim if attempt.trial else link.claim(link.left, link.right)
+    moving = frozenset[Family]().union(*claim.interest)
+    return any(
+        family(member) in moving
+        for side in (claim.left, claim.right)
+        for density in side.find(Op.PROBABILITY)
+        for variable in split_arguments(density.args[1:])[0]
+        for member in variable.free
+    )
 
 
 def _is_needed(link: Link, attempt: Attempt, rule: Rule) -> bool:

@@ -104,3 +104,12 @@ def test_an_unknown_command_is_named():
 def test_agreeing_only_by_underflow_is_no_condition():
     step = derive.check(r"$$u = e^{-900 - a^2} |a| = e^{-900 - a^2} + \max(0, -a)$$").steps[-1]
     assert "holds if" not in step.reason
+
+
+def test_a_parameter_is_not_blamed_while_a_density_is_unstated():
+    text = (
+        r"Let $p(x \mid w) = e^{w x}$ and $p(w) = e^{-w^2} %s$."
+        r" $$p(w \mid x) \propto e^{-(w - m)^2}$$ where $m = \frac{x}{3}$."
+    )
+    assert verdicts(text % "")[-1] == "wrong"
+    assert "wrong" not in verdicts(text % "q(w)")

@@ -47,7 +47,7 @@ class Problem:
         interest = (frozenset(map(family, goal.variables)),) if goal.variables else ()
         # The domains already hold that shares add up to one.
         constraints = [relation("=", *pair) for pair in goal.lemmas if pair[1] != ONE]
-        outcome = Trial(replace(self.claim, interest=interest), goal.setting, constraints).run()
+        outcome = Trial(self.claim._replace(interest=interest), goal.setting, constraints).run()
         has_law = any(n.op is Op.DENSITY for n in goal.left.walk())
         return Status.HOLDS if has_law and "independent" in outcome.assumption else outcome.status
 
@@ -55,7 +55,7 @@ class Problem:
         extras = self.goal.setting.trees[2:]
         setting = Setting((left, right), self.goal.setting.declarations, extras=extras)
         goal = replace(self.goal, left=left, right=right, setting=setting)
-        return Problem(replace(self.claim, left=left, right=right), goal)
+        return Problem(self.claim._replace(left=left, right=right), goal)
 
 
 def read(line):

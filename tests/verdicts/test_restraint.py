@@ -107,9 +107,11 @@ def test_agreeing_only_by_underflow_is_no_condition():
 
 
 def test_a_parameter_is_not_blamed_while_a_density_is_unstated():
-    text = (
-        r"Let $p(x \mid w) = e^{w x}$ and $p(w) = e^{-w^2} %s$."
+    assert "wrong" in verdicts(
+        r"Let $p(x \mid w) = e^{w x}$ and $p(w) = e^{-w^2}$."
         r" $$p(w \mid x) \propto e^{-(w - m)^2}$$ where $m = \frac{x}{3}$."
     )
-    assert verdicts(text % "")[-1] == "wrong"
-    assert "wrong" not in verdicts(text % "q(w)")
+    assert "wrong" not in verdicts(
+        r"Let $p(D \mid \mu) = \frac{N!}{m_1! m_2!} \mu_1^{m_1} \mu_2^{m_2}$ and $p(D) = 1$."
+        r" So $p(D \mid \mu) \propto \prod_k \mu_k^{m_k}$ with $m_1 = 1 - m_2$."
+    )

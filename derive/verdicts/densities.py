@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.context.domains import Family, family
+from derive.context.domains import family
 from derive.context.facts import isolate
 from derive.context.reading import Reading
 from derive.context.rules import Rule
@@ -149,10 +149,7 @@ def on_parameters(link: Link, ruling: Ruling) -> dict[Statement, Ruling]:
     failures = [
         a
         for a in link.attempts
-        if a.outcome.status is Status.FAILS
-        and a.reading.imbalance <= 2
-        and _later(link, a)
-        and not _has_unknown_factor(link, a)
+        if a.outcome.status is Status.FAILS and a.reading.imbalance <= 2 and _later(link, a)
     ]
     for failure in sorted(failures, key=lambda a: (a.reading.imbalance, -len(_later(link, a))))[:2]:
         link.purse.left = _WORK
@@ -160,19 +157,6 @@ def on_parameters(link: Link, ruling: Ruling) -> dict[Statement, Ruling]:
             if found := _mend_parameter(link, failure, source, rule):
                 return {source: found}
     return {}
-
-
-def _has_unknown_factor(link: Link, attempt: Attempt) -> bool:
-    """Whether a density of the variables is still unstated, which explains any failure."""
-    claim = attempt.trial.claim if attempt.trial else link.claim(link.left, link.right)
-    moving = frozenset[Family]().union(*claim.interest)
-    return any(
-        family(member) in moving
-        for side in (claim.left, claim.right)
-        for density in side.find(Op.PROBABILITY)
-        for variable in split_arguments(density.args[1:])[0]
-        for member in variable.free
-    )
 
 
 def _is_needed(link: Link, attempt: Attempt, rule: Rule) -> bool:
@@ -192,6 +176,8 @@ def _later(link: Link, attempt: Attempt) -> list[tuple[Statement, Rule]]:
 
 def _mend_parameter(link: Link, failure: Attempt, source: Statement, rule: Rule) -> Ruling | None:
     name, side = source.sides[0].tree, source.sides[1]
+    if any(family(rule.pattern) in heads for heads in failure.reading.quantities):
+        return None  # m_1 was put in, but a sum over m_k has it still, which explains the failure
     for edit in edits_of(
         side.tree, name, sorted(failure.reading.left.free - failure.reading.right.free, key=repr)
     ):

@@ -106,7 +106,7 @@ def test_agreeing_only_by_underflow_is_no_condition():
     assert "holds if" not in step.reason
 
 
-def test_a_parameter_is_not_blamed_while_a_density_is_unstated():
+def test_a_parameter_is_not_blamed_if_it_was_put_in_only_in_part():
     assert "wrong" in verdicts(
         r"Let $p(x \mid w) = e^{w x}$ and $p(w) = e^{-w^2}$."
         r" $$p(w \mid x) \propto e^{-(w - m)^2}$$ where $m = \frac{x}{3}$."

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derive.context.notation import INDEX_LETTERS
-from derive.expression.names import bold, is_bold, plain
+from derive.expression.names import bold
 from derive.expression.substitution import fresh, replace_equal
 from derive.expression.tree import (
     ABSENT,
     BAR,
     CALLS,
-    ONE,
     Node,
     Op,
     split_arguments,
@@ -69,19 +68,10 @@ def derivative(resolver: Resolver, tree: Node) -> Node:
         call = next(node for node in body.walk() if node.op in CALLS) if not variable else None
         if call is not None:
             return _gradient_at(resolver, body, call)
-    if (
-        is_bold(variable.name)
-        and not layout
-        and not resolver.choices.usual("layout of a derivative")
-    ):
-        layout = "row"
     if variable.op is not Op.SYMBOL and variable in body.walk() and variable.op is not Op.POW:
         stand_in = fresh(symbol("u"), body.free)
         inner = Node(Op.DERIVATIVE, (replace_equal(body, variable, stand_in), stand_in), layout)
         return Node(Op.AT, (inner, stand_in, variable))
-    is_other = body.op is Op.SYMBOL and plain(body.name) != plain(variable.name)
-    if is_other and not resolver.choices.usual("function or constant"):
-        body = Node(Op.MUL, (ONE, body))
     return Node(Op.DERIVATIVE, (body, variable), layout)
 
 

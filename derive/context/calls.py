@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from derive.context.densities import GAUSSIAN, LAWS, PAIRED, law_named
 from derive.context.ellipses import column
+from derive.context.notation import is_variance
 from derive.expression.names import decorate, is_bold, letter, plain
 from derive.expression.substitution import fresh, substitute
 from derive.expression.tree import (
@@ -147,11 +148,8 @@ def _density(resolver: Resolver, head: Node, before: list[Node], after: list[Nod
         return None
     if letter(head.name) in ("N", "U") and not (after or resolver.after_tilde):
         return None
-    if law.other:
-        squared = law.other == GAUSSIAN and parameters[1].op is not Op.SYMBOL
-        name = name if resolver.choices.usual("parametrisation") != squared else law.other
-    elif name == GAUSSIAN and parameters[1].name == r"\sigma":
-        name = name if resolver.choices.usual("parametrisation") else r"\mathrm{Normal}"
+    if law.other == GAUSSIAN and (is_variance(parameters[1]) or resolver.document.squares_spread):
+        name = GAUSSIAN
     if law.parameters[0][1] == "size" and parameters[1].name in ("n", "N"):
         parameters = parameters[::-1]
     return Node(Op.DENSITY, (variables[0] if variables else ABSENT, *parameters), name)

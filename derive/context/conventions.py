@@ -1,150 +1,140 @@
-"""Notation that authors use without defining it: entropy, divergence, distribution functions."""
+"""Where authors differ, as over a rate or a scale: each such choice is settled once for a document.
+
+The words settle it if they can. Otherwise the first step that holds in one way only does.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from derive.context.calls import template
-from derive.context.densities import LAWS
-from derive.context.domains import NAMED
-from derive.expression.names import letter, plain
-from derive.expression.substitution import fresh, substitute
-from derive.expression.tree import (
-    ABSENT,
-    BAR,
-    INFINITY,
-    ONE,
-    ZERO,
-    Node,
-    Op,
-    divide,
-    function,
-    negate,
-    relation,
-    split_arguments,
-    subtract,
-    symbol,
+from derive.context.densities import GAUSSIAN, LAWS
+from derive.context.discourse import Sentence
+from derive.context.givens import subjects_of
+from derive.context.statements import Passage
+from derive.expression.names import is_bold, is_capital, letter
+from derive.expression.tree import TWO, Node, Op
+
+_NORMAL = r"\mathrm{Normal}"
+
+
+class Convention(NamedTuple):
+    """`turn` gives a node that it `concerns` its less usual meaning.
+
+    A word in `usual` or `other` says which is meant: before a law's last parameter if
+    `is_of_parameter`, and else anywhere in a sentence that has such a node.
+    """
+
+    name: str
+    concerns: Callable[[Node], bool]
+    turn: Callable[[Node], Node]
+    usual: str = ""
+    other: str = ""
+    is_of_parameter: bool = True
+
+    def is_in(self, trees: Sequence[Node]) -> bool:
+        return any(self.concerns(n) for t in trees for n in t.find(Op.DENSITY, Op.DERIVATIVE))
+
+    def turned(self, tree: Node) -> Node:
+        if not tree.has(Op.DENSITY, Op.DERIVATIVE):
+            return tree
+        inner = tree.map(self.turned)
+        return self.turn(inner) if self.concerns(inner) else inner
+
+
+def _of_law(
+    short: str, name: str, usual: str = "", other: str = "", *, is_of_parameter: bool = True
+) -> Convention:
+    law = LAWS[rf"\mathrm{{{short}}}"]
+    return Convention(
+        name,
+        lambda node: node.op is Op.DENSITY and node.name == law.name,
+        lambda node: Node(Op.DENSITY, node.args, law.other, node.span),
+        usual,
+        other,
+        is_of_parameter,
+    )
+
+
+def _has_bare_sigma(node: Node) -> bool:
+    is_gaussian = node.op is Op.DENSITY and node.name == GAUSSIAN
+    return is_gaussian and node.args[2].op is Op.SYMBOL and letter(node.args[2].name) == r"\sigma"
+
+
+def _is_by_vector(node: Node) -> bool:
+    if node.op is not Op.DERIVATIVE or node.name:
+        return False
+    return is_bold(node.args[1].name) and not is_capital(node.args[1].name)
+
+
+_RATE = "rate taux tasa интенсивностью 率"
+_SCALE = "scale skalenparameter échelle escala масштабом 度"
+_DEVIATION = "deviation standardabweichung type típica estándar отклонением"
+_VARIANCE = "variance varianz varianza дисперсией"
+CONVENTIONS = (
+    _of_law("Exp", "the exponential law's rate or scale", _RATE, f"{_SCALE} mean moyenne media"),
+    _of_law("Gam", "the gamma law's rate or scale", _RATE, _SCALE),
+    _of_law("Geom", "what the geometric law counts", "trials", "failures", is_of_parameter=False),
+    _of_law("Pareto", "the order of the Pareto law's parameters", "shape", _SCALE),
+    _of_law("Normal", "Normal's deviation or variance", _DEVIATION, _VARIANCE),
+    Convention(
+        "N's variance or deviation",
+        _has_bare_sigma,
+        lambda node: Node(Op.DENSITY, node.args, _NORMAL, node.span),
+        _VARIANCE,
+        _DEVIATION,
+    ),
+    Convention(
+        "the layout of a derivative",
+        _is_by_vector,
+        lambda node: Node(Op.DERIVATIVE, node.args, "row", node.span),
+        "denominator",
+        "numerator",
+        is_of_parameter=False,
+    ),
 )
-
-_ENTROPIES = frozenset({"H", "h", r"\mathbb{H}", r"\mathcal{H}"})
-_INFORMATION = frozenset({"I", r"\mathbb{I}", r"\mathrm{MI}"})
-_DIVERGENCES = frozenset({r"\mathrm{KL}", r"\mathbb{KL}", "D", r"\mathrm{DKL}"})
+_LAYOUT, _SIGMA = CONVENTIONS[-1], CONVENTIONS[-2]
 
 
-def usual_meaning(call: Node, variable: Node = ABSENT) -> Node | None:
-    """`variable` is what a law that is named alone, as in KL(q || p), is the law of."""
-    head, *args = call.args
-    name = plain(head.name)
-    before, after = split_arguments(args)
-    if name == r"\sigma" and len(args) == 1 and not head.args:
-        return function("sigmoid", args[0])
-    if (
-        name == "F"
-        and len(args) == 1
-        and len(head.args) <= 1
-        and (head.args or args[0].op is Op.SYMBOL)
-    ):
-        random = symbol(head.args[0].name if head.args else letter(args[0].name).upper())
-        return Node(Op.PROBABILITY, (symbol("p"), relation(r"\le", random, args[0])))
-    if (
-        name in _DIVERGENCES
-        and len(before) + len(after) == 2
-        and (name != "D" or head.args or any(arg.name == "||" for arg in args))
-    ):
-        return _divergence((*before, *after), variable)
-    if head.args:
-        return None
-    is_point = args[0].op is Op.SYMBOL and not (
-        letter(args[0].name).isupper() or _is_measure(args[0])
-    )
-    if name in _ENTROPIES and not (is_point and name in ("h", "H")):
-        return _entropy(before, after, variable)
-    if name in _INFORMATION and len(before) + len(after) == 2:
-        first, second = (*before, *after)
-        alone, given = _entropy([first], []), _entropy([first], [second])
-        return subtract(alone, given) if alone and given else None
-    return None
+class Conventions:
+    """`settled` has True for each convention that the document takes the less usual way."""
 
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.passages = passages
+        self.settled: dict[Convention, bool] = {}
+        trees = (tree for p in passages for statement in p.statements for tree in statement.trees)
+        spreads = (n.args[2] for t in trees for n in t.find(Op.DENSITY) if n.name == GAUSSIAN)
+        if any(spread.op is Op.POW and spread.args[1] == TWO for spread in spreads):
+            self.settled[_SIGMA] = False
 
-def _is_measure(node: Node) -> bool:
-    return node.op in (Op.PROBABILITY, Op.DENSITY, Op.CALL) or plain(node.name) in (
-        "p",
-        "q",
-        "P",
-        "Q",
-    )
+    def open_in(self, trees: Sequence[Node]) -> list[Convention]:
+        if not any(tree.has(Op.DENSITY, Op.DERIVATIVE) for tree in trees):
+            return []
+        return [c for c in CONVENTIONS if c not in self.settled and c.is_in(trees)]
 
+    def applied(self, tree: Node) -> Node:
+        for convention, is_other in self.settled.items():
+            tree = convention.turned(tree) if is_other else tree
+        return tree
 
-def _as_densities(measures: Sequence[Node], variable: Node) -> tuple[Node, list[Node]] | None:
-    """A variable, and each of `measures` as a density in it."""
-    variable = variable or symbol("x")
-    for measure in measures:
-        if measure.op in (Op.PROBABILITY, Op.CALL):
-            variable = split_arguments(measure.args[1:])[0][0]
-        elif measure.op is Op.DENSITY:
-            variable = measure.args[0] or fresh(variable, [s for m in measures for s in m.free])
-        elif measure.op is not Op.SYMBOL:
-            return None
-    densities = []
-    for measure in measures:
-        if measure.op is Op.SYMBOL:
-            head = symbol(plain(measure.name).lower(), *measure.args)
-            densities.append(Node(Op.PROBABILITY, (head, variable)))
-        else:
-            is_law = measure.op is Op.DENSITY
-            densities.append(
-                measure.with_args([variable, *measure.args[1:]]) if is_law else measure
-            )
-    return (variable, densities) if variable.op is Op.SYMBOL else None
+    def hear(self, sentence: Sentence) -> None:
+        texts = [word.text for word in sentence.words]
+        trees = [t for n in sentence.places for s in self.passages[n].statements for t in s.trees]
+        laws = [node for tree in trees for node in tree.find(Op.DENSITY)]
+        for convention in CONVENTIONS if laws or "layout" in texts else ():
+            own = [law.args[-1] for law in laws if convention.concerns(law)]
+            if not (own or (convention is _LAYOUT and "layout" in texts)):
+                continue
+            heard = set(self._before(sentence, own) if convention.is_of_parameter else texts)
+            said = [
+                not heard.isdisjoint(cues.split()) for cues in (convention.usual, convention.other)
+            ]
+            if any(said) and (not all(said) or not convention.is_of_parameter):
+                self.settled[convention] = said[1]
 
-
-def _mean(variable: Node, density: Node, body: Node) -> Node:
-    return Node(Op.MOMENT, (relation(r"\sim", variable, density), body), "E")
-
-
-def _divergence(measures: Sequence[Node], variable: Node) -> Node | None:
-    if (found := _as_densities(measures, variable)) is None:
-        return None
-    variable, (ours, theirs) = found
-    return _mean(variable, ours, function("log", divide(ours, theirs)))
-
-
-def _entropy(
-    subjects: Sequence[Node], conditions: Sequence[Node], variable: Node = ABSENT
-) -> Node | None:
-    if subjects and all(map(_is_measure, subjects)) and len(subjects) <= 2 and not conditions:
-        if (found := _as_densities(subjects, variable)) is None:
-            return None
-        variable, densities = found
-        return negate(_mean(variable, densities[0], function("log", densities[-1])))
-    if not subjects or any(node.op is not Op.SYMBOL for node in (*subjects, *conditions)):
-        return None
-    if not all(letter(node.name).isupper() for node in conditions):
-        return None
-    joint = Node(Op.PROBABILITY, (symbol("p"), *subjects, *conditions))
-    inner = joint.with_args([symbol("p"), *subjects, BAR, *conditions]) if conditions else joint
-    everything = (*subjects, *conditions)
-    if len(everything) == 1:
-        return negate(Node(Op.MOMENT, (subjects[0], function("log", inner)), "E"))
-    return negate(_mean(Node(Op.TUPLE, everything), joint, function("log", inner)))
-
-
-def tail_probability(variable: Node, law: Node, sign: str, bound: Node) -> Node | None:
-    """The chance that a variable with a named law compares with `bound` as `sign` says."""
-    if law.op is not Op.DENSITY:
-        return None
-    entry = LAWS[law.name]
-    domain = NAMED[entry.support]
-    point = fresh(symbol("t"), law.free | bound.free | {variable})
-    density = law.with_args([point, *law.args[1:]])
-    parameters = dict(
-        zip((symbol(name) for name, _ in entry.parameters), law.args[1:], strict=True)
-    )
-    low = ZERO if domain.low == 0 or domain.is_discrete else negate(INFINITY)
-    low = substitute(template(entry.low), parameters) if entry.low else low
-    if domain.is_discrete:
-        last = bound if sign in (r"\le", ">") else subtract(bound, ONE)
-        below = Node(Op.SUM, (density, point, low, function("floor", last), ABSENT))
-    else:
-        below = Node(Op.INTEGRAL, (density, point, low, bound))
-    return below if sign in ("<", r"\le") else subtract(ONE, below)
+    def _before(self, sentence: Sentence, parameters: Sequence[Node]) -> Iterator[str]:
+        """The two words before each mention of one of `parameters`."""
+        for position, word in enumerate(sentence.words):
+            statements = self.passages[int(word.text)].statements if word.tag == "formula" else ()
+            if any(tree in parameters for s in statements for tree in subjects_of(s)):
+                yield from (w.text for w in sentence.words[max(position - 2, 0) : position])

@@ -27,8 +27,8 @@ Family = tuple[str, ...]
 
 
 class Domain(NamedTuple):
-    """`kind` is real, integer, size, index, simplex, one_hot, symmetric, definite, diagonal,
-    orthogonal, or orthonormal for a matrix whose columns are.
+    """`kind` is real, integer, size, index, simplex, one_hot, symmetric, skew, definite,
+    diagonal, idempotent, projection, orthogonal, or orthonormal for a matrix whose columns are.
 
     Bounds hold for each entry. A symbol with `values` takes only those.
     """
@@ -52,6 +52,7 @@ class Domain(NamedTuple):
             return other
         keeps_kind = other.kind == "real" or (self.kind, other.kind) in _NARROWER
         kind = self.kind if keeps_kind else other.kind
+        kind = "projection" if {self.kind, other.kind} == {"symmetric", "idempotent"} else kind
         return Domain(kind, low, high, other.values or self.values, other.length or self.length)
 
 
@@ -62,9 +63,16 @@ _NARROWER = {
     ("size", "index"),
 }
 _NARROWER |= {("one_hot", "integer"), ("diagonal", "definite"), ("one_hot", "simplex")}
+_NARROWER |= {("projection", "symmetric"), ("projection", "idempotent"), ("diagonal", "symmetric")}
+_NARROWER |= {("orthogonal", "orthonormal")}
+SQUARE = frozenset(
+    {"definite", "symmetric", "skew", "diagonal", "orthogonal", "idempotent", "projection"}
+)
 
 REAL = Domain()
 POSITIVE = Domain(low=0)
+NEGATIVE = Domain(high=0)
+INTEGER = Domain("integer")
 UNIT = Domain(low=0, high=1)
 COUNT = Domain("integer", low=0)
 SIZE = Domain("size", low=0)
@@ -140,6 +148,8 @@ def restrict(tree: Node, domain: Domain) -> Iterator[Hint]:
             domain = POSITIVE
         if domain != REAL:
             yield family(tree), domain
+    elif tree.op is Op.VARYING:
+        yield from restrict(tree.args[0], domain)
     elif domain.kind in ("integer", "size") and tree.op in (Op.ADD, Op.MUL, Op.NEG):
         for part in tree.args:
             yield from restrict(part, COUNT)

@@ -28,12 +28,18 @@ def close_ellipses(items: Sequence[Node], op: Op) -> list[Node]:
     result = list(items)
     position = 1
     while position < len(result):
-        if is_dots(result[position]) and (found := _run(result, position, op)):
+        is_run = is_dots(result[position]) and (op is not Op.SUM or _has_one_sign(result, position))
+        if is_run and (found := _run(result, position, op)):
             first, last, node = found
             result[first : last + 1] = [node]
             position = first
         position += 1
     return result
+
+
+def _has_one_sign(items: Sequence[Node], dots: int) -> bool:
+    """Whether the dots are added or subtracted as the terms beside them are."""
+    return len({item.op is Op.NEG for item in items[dots - 1 : dots + 2]}) == 1
 
 
 def close_diagonal(rows: Sequence[Node]) -> Node | None:

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from derive.expression.names import letter, plain
-from derive.expression.tree import COUNTER, RANGED, ZERO, Node, Op
+from derive.expression.names import is_capital, letter, plain
+from derive.expression.tree import COUNTER, MINUS_ONE, RANGED, TWO, ZERO, Node, Op
 
 INDEX_LETTERS = frozenset("ijkl")
 FUNCTION_LETTERS = frozenset({"f", "g", "F", r"\phi", r"\varphi", r"\ell", r"\psi", r"\Phi"})
@@ -36,6 +36,15 @@ def is_simple(bracket: Node) -> bool:
     return len(bracket.args) > 1 or inner.op in (Op.SYMBOL, Op.NUMBER, Op.RELATION, Op.LOGIC)
 
 
+def is_variance(spread: Node) -> bool:
+    """Whether the second parameter of a normal law shows by its form that it is no deviation."""
+    if spread.op is Op.POW and spread.args[1] in (TWO, MINUS_ONE):
+        return True
+    parts = spread.args if spread.op in (Op.MUL, Op.DIV, Op.ADD) else ()
+    is_matrix = spread.op is Op.SPECIAL or (spread.op is Op.SYMBOL and is_capital(spread.name))
+    return is_matrix or any(map(is_variance, parts))
+
+
 @dataclass
 class Notation:
     """Counts of use in parsed trees: of one chain, or of a whole document."""
@@ -52,6 +61,7 @@ class Notation:
     measures: set[str] = field(default_factory=set)  # letters that a variable is drawn from
     counts_from_zero: bool = False
     primes_transpose: bool = False
+    squares_spread: bool = False  # it writes Normal(m, s^2), so never means a deviation there
     words: str = ""  # the prose, in lower case
     _subscripts: set[tuple[str, str]] = field(default_factory=set)
 
@@ -72,6 +82,7 @@ class Notation:
         self.iterates |= other.iterates
         self.measures |= other.measures
         self.primes_transpose |= other.primes_transpose
+        self.squares_spread |= other.squares_spread
         self._subscripts |= other._subscripts
 
     def settle(self) -> None:
@@ -132,6 +143,8 @@ class Notation:
                 continue
             if bracket is not None:
                 heads.add(id(head))
+                is_normal = head.name.lower().endswith("{normal}")
+                self.squares_spread |= is_normal and is_variance(bracket.args[-1])
                 self.called[head.name] += is_simple(bracket) and bracket.args[0].op is not Op.NEG
             elif following.op is Op.SYMBOL and plain(head.name) == plain(following.name) + "'":
                 self.primes_transpose = True

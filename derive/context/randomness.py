@@ -19,10 +19,14 @@ from derive.expression.tree import (
 )
 
 if TYPE_CHECKING:
-    from derive.context.setting import Declarations
+    from derive.context.declarations import Declarations
 
 _RANDOM_LETTERS = frozenset({"X", "Y", "Z", r"\varepsilon", r"\epsilon"})
 _COEFFICIENTS = frozenset({*"abcABC", r"\alpha", r"\beta", r"\mu", r"\sigma", r"\lambda"})
+
+
+def is_coefficient(member: Node) -> bool:
+    return letter(member.name) in _COEFFICIENTS
 
 
 def random_families(

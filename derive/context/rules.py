@@ -7,17 +7,16 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 
-from derive.context.conventions import tail_probability, usual_meaning
 from derive.context.domains import family
 from derive.context.matching import Bindings, match, match_probability, valued
 from derive.context.statements import Statement
+from derive.context.usual_notation import tail_probability, usual_meaning
 from derive.expression.names import is_bold, is_capital, plain
 from derive.expression.substitution import entry_indices, substitute
 from derive.expression.tree import (
     ABSENT,
     BINDERS,
     CALLS,
-    ONE,
     Key,
     Node,
     Op,
@@ -69,6 +68,16 @@ class Rule:
     @cached_property
     def tex(self) -> str:
         return to_tex(self.stated or relation("=", self.pattern, self.replacement))
+
+    @cached_property
+    def is_restriction(self) -> bool:
+        """Whether it makes false things true, where a definition only expands a name."""
+        is_choice = self.pattern.op is Op.SYMBOL and self.replacement.op in (Op.SYMBOL, Op.SPECIAL)
+        is_property = self.pattern.op is Op.MOMENT or (
+            self.pattern.op is Op.PROBABILITY and self.replacement.has(Op.PROBABILITY)
+        )
+        is_number = not self.replacement.free and not self.replacement.has(Op.MATRIX, Op.DENSITY)
+        return is_choice or is_property or is_number or self.use in (Use.VALUE, Use.TERM)
 
     @cached_property
     def heads(self) -> set[Head]:
@@ -137,9 +146,7 @@ class Rule:
         if op is Op.DERIVATIVE:
             body, variable = tree.args
             new = self._rewrite(body, site, kept | {variable, *variable.free})
-            # A bare symbol would be read as an unknown function of the variable.
-            is_bare = new is not body and new.op is Op.SYMBOL
-            return tree.with_args([Node(Op.MUL, (ONE, new)) if is_bare else new, variable])
+            return tree.with_args([new, variable])
         if op is Op.MOMENT:
             laws = (n for n in tree.args[0].find(Op.RELATION) if n.name == r"\sim")
             kept = kept.union(*(law.args[0].free for law in laws))

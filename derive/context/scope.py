@@ -3,146 +3,185 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from derive.context.declarations import declare, describe, leave_section, note_use
-from derive.context.facts import rules_of
+from derive.context.calls import template
+from derive.context.conventions import Conventions
+from derive.context.declarations import Declarations
+from derive.context.discourse import Sentence, Situation
+from derive.context.domains import family
+from derive.context.equations import rules_of
+from derive.context.facts import Fact, Origin
+from derive.context.formula_facts import facts_in_formula, is_supposed, reasons
+from derive.context.givens import member_of
 from derive.context.matching import valued
-from derive.context.prose import descriptions, says_independent
+from derive.context.properties import PROPERTIES
+from derive.context.prose import facts_in_words, named_together
 from derive.context.rules import Head, Rule, Use
-from derive.context.setting import Declarations
-from derive.context.statements import Passage, Statement
-from derive.documents.model import Directive, Formula, Heading, Prose
-from derive.expression.tree import Op
+from derive.context.statements import Passage, Statement, implied
+from derive.documents.model import Directive, Formula, Heading
+from derive.expression.substitution import substitute
+from derive.expression.tree import Node, Op, symbol
 
-_WHERE = re.compile(
-    r"^\W*(where|with|here|in which|using|since|because|其中|这里|式中|где)", re.IGNORECASE
-)
 _RULES_PER_HEAD = 20
 _EQUATIONS_KEPT = 30
+_RIDERS = frozenset({"where", "for", "if", "let"})
+_LASTING = {"shape", "law", "random", *(row.name for row in PROPERTIES.values() if row.is_noun)}
 
 
 class Scope:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = passages
         self.declarations = Declarations()
+        self.conventions = Conventions(passages)
+        self.situation = Situation("document")
         self.equations: list[Statement] = []  # the latest statements with a sign, oldest first
         self.labelled: dict[str, list[Statement]] = defaultdict(list)
         self.ahead: list[Statement] = []  # stated beside the present formula, or just after it
         self.assumed: list[Statement] = []
         self.suspects: set[Statement] = set()  # with a step that is wrong or doubtful
+        statements = [statement for passage in passages for statement in passage.statements]
         self.subjects = {
             name
-            for passage in passages
-            for statement in passage.statements
+            for statement in statements
             for tree in statement.trees
             for node in tree.find(Op.PROBABILITY)
             for name, _ in valued(node)[1]
         }
         self.mentions = Counter(
             found
-            for passage in passages
-            for statement in passage.statements
+            for statement in statements
             for found in {n.key for tree in statement.trees for n in tree.find(Op.SYMBOL)}
         )
+        self._facts: list[Fact] = []  # those in force, oldest first
+        self._has_heading = False
+        self._declared: set[Statement] = set()
+        self._recent: list[Node] = []
         self._rules: dict[Head, list[Rule]] = defaultdict(list)
         self._made: dict[Statement, list[Rule]] = {}
-        self._described = 0
 
     def walk(self) -> Iterator[Passage]:
         """Each passage, with the scope brought up to it."""
+        waiting = deque(sentence for passage in self.passages for sentence in passage.sentences)
         for place, passage in enumerate(self.passages):
-            block = passage.block
-            if isinstance(block, Heading):
-                leave_section(self.declarations)
-                self._renew_assumptions()
-                self.declarations.independent |= says_independent(block.text)
-            elif isinstance(block, Directive):
-                self._assume(passage)
-            elif place >= self._described:
-                self._read_paragraph(place)
-            if isinstance(block, Formula):
-                self.ahead = [*passage.statements, *self._following(place)]
+            if isinstance(passage.block, Heading):
+                self._has_heading = True
+                self.assumed = [statement for statement in self.assumed if statement.section == 0]
+                self.declarations.used_kinds.clear()
+                self.declarations.used_domains.clear()
+            while waiting and waiting[0].start <= place:
+                self._read(waiting.popleft())
+            if isinstance(passage.block, Directive):
+                self._obey(passage, passage.block)
+            elif passage.statements:
+                self.ahead = [*passage.statements, *self._riders(passage.statements[0])]
                 for statement in self.ahead:
-                    declare(self.declarations, statement)
+                    self._declare(statement)
             yield passage
             for statement in passage.statements:
-                note_use(self.declarations, statement)
+                self.declarations.note_use(statement)
 
-    def _assume(self, passage: Passage) -> None:
-        assert isinstance(passage.block, Directive)
-        if passage.block.verb == "reset":
-            self._forget()
-        if passage.block.verb != "assume":
-            return
-        self.declarations.independent |= says_independent(
-            "".join(t.text for t in passage.block.tokens)
-        )
-        for statement in passage.statements:
-            self.assumed.append(statement)
-            declare(self.declarations, statement, assumed=True)
-            self.add(statement)
+    def declarations_for(self, statement: Statement) -> Declarations:
+        """Those in force, without what `statement` itself restricts: it may not confirm itself."""
+        others = [f for f in self._facts if f.statement is not statement or f.name in _LASTING]
+        return self.declarations if len(others) == len(self._facts) else self._gathered(others)
 
-    def _forget(self) -> None:
-        self.declarations = Declarations()
+    def _read(self, sentence: Sentence) -> None:
+        self.situation = sentence.situation
+        self._keep(f for f in self._facts if _lasts(f) or f.situation.holds(self.situation))
+        self.conventions.hear(sentence)
+        for fact in facts_in_words(sentence, self.passages, self._recent):
+            self._learn(fact)
+            if fact.name == "arbitrary" and not fact.is_denied:
+                self._rules.pop(family(fact.variables[0]), None)
+                self._rules.pop((*family(fact.variables[0]), "()"), None)
+            elif PROPERTIES[fact.name].equation and not fact.is_denied and sentence.places:
+                self._imply(fact, self.passages[sentence.start].statements)
+        self._recent = named_together(sentence, self.passages) or self._recent
+
+    def _imply(self, fact: Fact, beside: Sequence[Statement]) -> None:
+        """Take in the equation that a property stands for."""
+        equation = template(PROPERTIES[fact.name].equation)
+        owners = [member_of(owner) for owner in (*fact.variables, *fact.others)]
+        if beside and len(owners) == len(equation.free):
+            values = dict(zip(map(symbol, "ab"), owners, strict=False))
+            self.add(implied(beside[0], substitute(equation, values)))
+
+    def _declare(self, statement: Statement, origin: Origin = Origin.FORMULA) -> None:
+        if statement.signs and statement not in self._declared:
+            self._declared.add(statement)
+            remarks = (
+                text for sign in statement.signs for text in (sign.note, sign.remark) if text
+            )
+            for fact in (
+                *facts_in_formula(statement, origin),
+                *(fact for text in remarks for fact in reasons(self.situation, text)),
+            ):
+                self._learn(fact)
+
+    def _learn(self, fact: Fact) -> None:
+        if fact.origin is Origin.DIRECTIVE:
+            # It holds to the end of its section, and before the first heading, throughout.
+            kind = "section" if self._has_heading else "document"
+            fact = replace(fact, situation=self.situation.enclosing(kind))
+        self._facts.append(fact)
+        self.declarations.add(fact)
+        if fact.origin is not Origin.DIRECTIVE:
+            for earlier in self._facts:
+                if earlier.origin is Origin.DIRECTIVE and earlier.variables == fact.variables:
+                    self.declarations.add(earlier)
+
+    def _keep(self, facts: Iterable[Fact]) -> None:
+        kept = list(facts)
+        if len(kept) < len(self._facts):
+            # Of what lasts, only the latest word on each symbol matters.
+            latest = {(f.name, f.variables) if f.name in _LASTING else f: f for f in kept}
+            self._facts = [f for f in kept if latest.get((f.name, f.variables), f) is f]
+            self.declarations = self._gathered(self._facts)
+
+    def _gathered(self, facts: Sequence[Fact]) -> Declarations:
+        gathered = Declarations()
+        for fact in sorted(facts, key=lambda fact: fact.origin is Origin.DIRECTIVE):
+            gathered.add(fact)
+        gathered.used_kinds = self.declarations.used_kinds
+        gathered.used_domains = self.declarations.used_domains
+        return gathered
+
+    def _obey(self, passage: Passage, directive: Directive) -> None:
+        if directive.verb == "reset":
+            self._forget(directive)
+        elif directive.verb == "assume":
+            text = "".join(token.text for token in directive.tokens).replace("\\text", " ")
+            for statement in passage.statements:
+                self.assumed.append(statement)
+                self._declare(statement, Origin.DIRECTIVE)
+                self.add(statement)
+            for fact in reasons(self.situation, text, Origin.DIRECTIVE):
+                self._learn(fact)
+
+    def _forget(self, directive: Directive) -> None:
+        """All but the assumptions that came from outside the document."""
+        own = {id(self.passages[-1].block.source), id(directive.source)}
+        self.assumed = [s for s in self.assumed if s.section == 0 and id(s.source) not in own]
         self.equations, self._rules = [], defaultdict(list)
-        self.assumed = [
-            s
-            for s in self.assumed
-            if not any(s.source is p.block.source for p in self.passages[-1:])
-        ]
-        self._renew_assumptions()
+        self._facts = [f for f in self._facts if f.origin is Origin.DIRECTIVE]
+        self._facts = [f for f in self._facts if f.statement in (*self.assumed, None)]
+        self.declarations = Declarations()
+        self.declarations = self._gathered(self._facts)
         for statement in self.assumed:
             self.add(statement)
 
-    def _renew_assumptions(self) -> None:
-        """Assumptions before the first heading hold throughout; others end with their section."""
-        self.assumed = [statement for statement in self.assumed if statement.section == 0]
-        for statement in self.assumed:
-            declare(self.declarations, statement, assumed=True)
-
-    def _paragraph(self, place: int) -> list[Passage]:
-        """The run of prose and inline formulas from `place`, as far as a blank line."""
-        run: list[Passage] = []
-        for passage in self.passages[place : place + 200]:
-            block = passage.block
-            if isinstance(block, Heading) or (isinstance(block, Formula) and block.display):
-                break
-            run.append(passage)
-            if isinstance(block, Prose) and len(run) > 1 and "\n\n" in block.text:
-                break
-        return run
-
-    def _read_paragraph(self, place: int) -> None:
-        run = self._paragraph(place)
-        # The prose that ends one paragraph begins the next, so it is read with both.
-        self._described = place + max(
-            1, len(run) - (len(run) > 1 and isinstance(run[-1].block, Prose))
-        )
-        self._describe(run)
-
-    def _describe(self, run: list[Passage]) -> None:
-        for description in descriptions(run):
-            describe(self.declarations, description)
-        texts = (passage.block.text for passage in run if isinstance(passage.block, Prose))
-        text = " § ".join(t.strip() for t in texts)
-        self.declarations.independent |= says_independent(text)
-        self.declarations.increasing |= "increasing" in text
-
-    def _following(self, place: int) -> list[Statement]:
-        """The statements of a "where" clause after a formula."""
-        run = self._paragraph(place + 1)
-        if not run or not isinstance(run[0].block, Prose) or not _WHERE.match(run[0].block.text):
+    def _riders(self, statement: Statement) -> list[Statement]:
+        """The statements of a "where" or a "for" that follows a formula in its sentence."""
+        rest = [word for word in statement.trail if word.tag not in (",", ";", "filler")]
+        if not rest or rest[0].tag not in _RIDERS:
             return []
-        if "\n\n" in run[0].block.text.strip():
-            return []
-        self._describe(run)
-        end = place + 1 + len(run)
-        last = run[-1].block
-        if isinstance(last, Prose) and not re.search(r"[.。]", last.text):
-            run += self.passages[end : end + 1]  # the sentence runs on into a display
-        return [statement for passage in run for statement in passage.statements]
+        places = [int(word.text) for word in rest if word.tag == "formula"]
+        displays = [n for n in places if _is_display(self.passages[n])]
+        places = [n for n in places if not displays or n <= displays[0]]
+        return [found for place in places for found in self.passages[place].statements]
 
     def rules_from(self, statement: Statement) -> list[Rule]:
         if statement not in self._made:
@@ -163,6 +202,17 @@ class Scope:
             for head in rule.heads:
                 self._rules[head].append(rule)
 
+    def is_in_force(self, statement: Statement, *, is_equation: bool = False) -> bool:
+        """Whether what `statement` restricts is still so restricted.
+
+        A displayed equation that was found, and not supposed, outlives its section.
+        """
+        reach = statement.sentence.reach
+        if statement in self.assumed or reach.holds(self.situation):
+            return True
+        is_found = is_equation and statement.formula.display and not is_supposed(statement)
+        return is_found and reach.enclosing("example", "case", "sentence").kind == "document"
+
     def rules_for(self, head: Head) -> list[Rule]:
         """The latest rules for `head`, latest first."""
         return self._rules[head][:-_RULES_PER_HEAD:-1] if head in self._rules else []
@@ -170,3 +220,12 @@ class Scope:
     def cited(self, text: str) -> list[Statement]:
         names = re.findall(r"[\w:.-]+", text)
         return [statement for name in names for statement in self.labelled.get(name, ())]
+
+
+def _lasts(fact: Fact) -> bool:
+    """Whether it says what a symbol is: a matrix, a random variable, or a sign."""
+    return fact.name in _LASTING or (fact.domain is not None and fact.domain.values == (-1, 1))
+
+
+def _is_display(passage: Passage) -> bool:
+    return isinstance(passage.block, Formula) and passage.block.display

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from derive.context.declarations import Declarations
 from derive.context.dimensions import Dim, ShapeError
 from derive.context.domains import (
+    REAL,
     Domain,
     Family,
     family,
     family_of,
 )
+from derive.context.independence import Cast
 from derive.context.kinds import Kind, infer_kinds
 from derive.context.randomness import random_families
 from derive.context.shapes import Shapes
@@ -22,23 +24,6 @@ from derive.expression.names import plain
 from derive.expression.tree import Key, Node, Op, is_indexed
 
 _JUMPS = frozenset({"max", "min", "sign", "floor", "ceil"})
-
-
-@dataclass
-class Declarations:
-    """What a document has said of its symbols so far, and what their use has shown."""
-
-    kinds: dict[Key, Kind] = field(default_factory=dict)
-    dims: dict[Key, tuple[Node, Node]] = field(default_factory=dict)
-    domains: dict[Family, Domain] = field(default_factory=dict)
-    predicates: list[Node] = field(default_factory=list)
-    random: set[Family] = field(default_factory=set)
-    constant: set[Family] = field(default_factory=set)
-    sizes: set[Family] = field(default_factory=set)  # symbols that give the length of an array
-    independent: bool = False
-    increasing: bool = False  # the text speaks of an increasing function
-    used_kinds: dict[Key, Kind] = field(default_factory=dict)
-    used_domains: dict[Family, Domain] = field(default_factory=dict)
 
 
 class Setting:
@@ -75,6 +60,17 @@ class Setting:
     @cached_property
     def free_indices(self) -> list[Family]:
         return sorted(f for f in set(map(family, self.free)) if self.domain(f).kind == "index")
+
+    @cached_property
+    def cast(self) -> Cast:
+        return Cast(self.trees, self.random)
+
+    @cached_property
+    def is_ranged(self) -> bool:
+        """Whether the text gives a range, and leaves no real symbol without one."""
+        families, stated = set(map(family, self.free)), self.declarations.domains
+        is_open = any(f not in stated and self.domain(f) == REAL for f in families)
+        return not is_open and not families.isdisjoint(stated)
 
     @cached_property
     def subjects(self) -> set[Node]:

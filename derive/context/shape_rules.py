@@ -308,6 +308,7 @@ RULES: dict[Op, Callable[[Shapes, Node], Shape | None]] = {
     Op.AT: _at,
     Op.BETWEEN: _first,
     Op.LIMIT: _first,
+    Op.VARYING: _first,
     Op.EXTREMUM: _extremum,
     Op.MATRIX: _matrix,
     Op.TUPLE: _tuple,

@@ -15,7 +15,7 @@ from derive.context.dimensions import (
     is_off_diagonal,
     rank,
 )
-from derive.context.domains import Domain, Family, family_of
+from derive.context.domains import SQUARE, Domain, Family, family_of
 from derive.context.kinds import Kind
 from derive.expression.names import bold, plain
 from derive.expression.tree import (
@@ -158,12 +158,7 @@ class Shapes:
         if kind is not Kind.MATRIX:
             length = self.sized(columns if rows == ONE else rows) or self.fresh()
             return (length, None) if kind is Kind.COLUMN else (None, length)
-        is_square = self.domain(family_of(key)).kind in (
-            "definite",
-            "symmetric",
-            "diagonal",
-            "orthogonal",
-        )
+        is_square = self.domain(family_of(key)).kind in SQUARE
         if is_square and is_off_diagonal(key):
             first, second = ((key[0], label, label) for label in key[1:])
             for block in (first, second):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
+from derive.context.discourse import Sentence, Situation, read_sentences
+from derive.context.lexicon import Word
 from derive.context.notation import Notation, bracket_of
 from derive.context.resolve import Resolver
 from derive.documents.model import Block, Directive, Document, Formula, Heading, Prose, Source
@@ -16,6 +18,8 @@ from derive.tex.chains import Chain, Sign, read_chains
 from derive.tex.items import Item, ParseError
 from derive.tex.parser import Choices, parse_items
 from derive.tex.tokens import tokenize
+
+_NO_SENTENCE = Sentence(0, [], opens_paragraph=False)
 
 
 @dataclass(eq=False, repr=False)
@@ -67,8 +71,9 @@ class Statement:
     sides: list[Side]
     subjects: list[Side]
     rest: list[Side]
+    sentence: Sentence = _NO_SENTENCE
+    place: int = 0  # of its formula among the document's blocks
     before: str = ""  # the words that lead up to its formula
-    after: str = ""
     variables: tuple[Node, ...] = ()  # the `x` of "as a function of $x$" in those words
     number: int = 0
     section: int = 0
@@ -81,6 +86,15 @@ class Statement:
     @property
     def source(self) -> Source:
         return self.formula.source
+
+    @cached_property
+    def lead(self) -> list[Word]:
+        """The words of its sentence that come before its formula."""
+        return self.sentence.around(self.place)[0]
+
+    @cached_property
+    def trail(self) -> list[Word]:
+        return self.sentence.around(self.place)[1]
 
     @cached_property
     def labels(self) -> frozenset[str]:
@@ -105,6 +119,15 @@ class Passage:
     block: Block
     statements: list[Statement] = field(default_factory=list)
     error: str = ""
+    sentences: list[Sentence] = field(default_factory=list)  # those that begin in it
+
+
+def implied(beside: Statement, equation: Node) -> Statement:
+    """A relation that the words around `beside` stand for, as a statement in the same place."""
+    span = beside.formula.start, beside.formula.end
+    chain = Chain([[], []], [Sign(equation.name, span)], "where")
+    sides = [Side([], span, tree) for tree in equation.args]
+    return replace(beside, chain=chain, sides=sides, subjects=[], rest=[], continued=False)
 
 
 def read_passages(document: Document, assume: tuple[str, ...] = ()) -> list[Passage]:
@@ -119,6 +142,11 @@ def read_passages(document: Document, assume: tuple[str, ...] = ()) -> list[Pass
     for start, end in pairwise([0, *resets, len(blocks)]):
         _resolve(passages[start:end])
     _connect(passages)
+    for sentence in read_sentences(blocks, Situation("document")):
+        passages[sentence.start].sentences.append(sentence)
+        for place in sentence.places or [sentence.start]:
+            for statement in passages[place].statements:
+                statement.sentence, statement.place = sentence, place
     return passages
 
 
@@ -213,9 +241,10 @@ def _connect(passages: list[Passage]) -> None:
         section += isinstance(passage.block, Heading)
         for statement in passage.statements:
             statement.section, statement.number = section, number
-            statement.before = "".join(reversed(list(_words(passages, place, -1))))[-300:]
-            statement.variables = _variables_named(passages, place)
-            statement.after = "".join(_words(passages, place, 1))[:120]
+            statement.before = "".join(reversed(list(_words_before(passages, place))))[-300:]
+            statement.variables = _variables_named(passages, place) or _in_remark(
+                statement, passage
+            )
             number += bool(statement.signs)
             if (
                 statement.signs
@@ -248,12 +277,17 @@ def _variables_named(passages: list[Passage], place: int) -> tuple[Node, ...]:
     return ()
 
 
-def _words(passages: list[Passage], place: int, direction: int) -> Iterator[str]:
-    """The prose beside a formula, with a mark for each inline formula, as far as a display."""
-    for distance in range(1, 9):
-        other = place + direction * distance
-        if not 0 <= other < len(passages):
-            return
+def _in_remark(statement: Statement, passage: Passage) -> tuple[Node, ...]:
+    r"""The `x` of a closing `\text{in } x` or `\text{as a function of } x`."""
+    remark = statement.signs[-1].remark.split()[-1:] if statement.signs else []
+    if remark not in (["in"], ["of"], ["to"], ["wrt"], ["w.r.t."]):
+        return ()
+    return tuple(side.tree for side in statement.rest if side.tree.op is Op.SYMBOL)
+
+
+def _words_before(passages: list[Passage], place: int) -> Iterator[str]:
+    """The prose back to a display, last first, with a mark for each inline formula."""
+    for other in range(place - 1, max(place - 9, -1), -1):
         block = passages[other].block
         if isinstance(block, Heading) or (isinstance(block, Formula) and block.display):
             return

@@ -9,23 +9,36 @@ from typing import TYPE_CHECKING
 from derive.context.domains import (
     COUNT,
     INDEX,
+    INTEGER,
     POSITIVE,
     REAL,
     SIZE,
     Domain,
     Family,
     conventional,
+    family,
     hints,
 )
 from derive.context.notation import INDEX_LETTERS
 from derive.expression.names import is_bold
 from derive.expression.tree import COUNTER, RANGED, Node, Op
+from derive.tex.vocabulary import ORDERS
 
 if TYPE_CHECKING:
-    from derive.context.setting import Declarations
+    from derive.context.declarations import Declarations
 
 
 _OPEN_ENDS = (("K",), ("M",), ("T",))
+
+
+def _overrules(
+    declared: Domain, guessed: Domain, is_unbounded: bool, hinted: Domain | None
+) -> bool:
+    """Whether a stated range leaves no room for what convention and use suggest."""
+    if is_unbounded:
+        return not (hinted and hinted.is_discrete) and guessed.kind in ("real", "integer", "size")
+    is_number = declared.kind == guessed.kind == "real"
+    return is_number and not declared.low <= guessed.low < guessed.high <= declared.high
 
 
 class StepDomains(dict[Family, Domain]):
@@ -63,8 +76,12 @@ class StepDomains(dict[Family, Domain]):
             )
         used = self.declarations.used_domains.get(found)
         declared = self.declarations.domains.get(found)
+        if self._counts(found):
+            domain = INTEGER
         for other in (used, declared, hinted):
             domain = domain if other is None else domain.meet(other)
+        if declared and _overrules(declared, domain, found in self.declarations.unbounded, hinted):
+            return declared
         if declared and declared.values:
             return declared
         if (
@@ -75,6 +92,21 @@ class StepDomains(dict[Family, Domain]):
         ):
             return INDEX
         return domain
+
+    def _counts(self, found: Family) -> bool:
+        """Whether it is a discrete variable in an inequality, or its bound: the two must tie."""
+        for tree in self.trees:
+            tests = (t for call in tree.find(Op.PROBABILITY) for t in call.find(Op.RELATION))
+            for test in (test for test in tests if test.name in ORDERS):
+                sides = [family(side) for side in test.args if side.op is Op.SYMBOL]
+                if found in sides and any(map(self._is_discrete, sides)):
+                    return True
+        return False
+
+    def _is_discrete(self, found: Family) -> bool:
+        stated = self.declarations
+        known = stated.domains.get(found) or stated.used_domains.get(found, REAL)
+        return found in stated.having("discrete") or (known.is_discrete and found in stated.random)
 
     def _is_length(self, found: Family) -> bool:
         if (

@@ -7,7 +7,6 @@ from dataclasses import replace
 from derive.context.domains import Family, family
 from derive.context.reading import Reading
 from derive.derivations.high_precision import Refuted, RowCheck
-from derive.derivations.inequalities import hunt
 from derive.derivations.result import Claim
 from derive.derivations.worksheet import Malformed, Worksheet
 from derive.evaluation.values import NotEvaluable
@@ -36,8 +35,6 @@ def confirm(sheet: Worksheet, claim: Claim, sign: str, left: Node, right: Node) 
             raise Malformed("give the claim `variables`, in which the constant is constant")
         return _up_to_constant(sheet, claim, link, attempt.reading, attempt.trial.claim.interest[0])
     _check_defined(sheet, link, attempt.reading)
-    if form is Form.ORDER and not attempt.outcome.mode.exact:
-        hunt(attempt.trial, attempt.outcome.mode)
     return RowCheck(attempt.trial, attempt.outcome.mode, frozenset())
 
 
@@ -58,7 +55,7 @@ def _up_to_constant(
     comparison = make_claim(link.sign, sheet.expand(reading.left), sheet.expand(reading.right))
     trial = Trial(comparison, sheet.setting(claim, [comparison.left, comparison.right]))
     reason = f"the sides are not {comparison.form.value}"
-    for mode in (mode for mode in trial.modes if not mode.independent):
+    for mode in (mode for mode in trial.modes if not mode.is_supposed):
         check = RowCheck(trial, mode, variables)
         try:
             if check.holds_roughly():

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
+from derive.context.declarations import Declarations
 from derive.context.domains import family
-from derive.context.facts import isolate
+from derive.context.equations import isolate
 from derive.context.notation import Notation
 from derive.context.resolve import Resolver
 from derive.context.rules import Rule, Site, Use
 from derive.context.scope import Scope
-from derive.context.setting import Declarations, Setting
+from derive.context.setting import Setting
 from derive.context.standalone import as_document
 from derive.context.statements import Passage, Statement, read_passages
 from derive.derivations.result import Claim, Definition, Result

@@ -9,6 +9,7 @@ from derive.documents import delimiters
 from derive.documents.collector import UNCLOSED, Sheet
 from derive.documents.delimiters import BLANK_LINE, MATH_ENVIRONMENT, Closers, environment_edge
 from derive.documents.preamble import DEFINER, TextCommands
+from derive.documents.words import unit_edge
 
 FRONT_MATTER = re.compile(
     r"---[ \t]*\n(?=[^\n]*:|#|---)((?s:.*?))^(?:---|\.\.\.)[ \t]*$", re.MULTILINE
@@ -47,6 +48,7 @@ _PROSE_DIRECTIVES = re.compile(
     r"|tab-set|tab-item|grid.*|figure|table|list-table|div|container|only|block2?|asis|=latex"
     r"|=tex|theorem|lemma|corollary|proposition|conjecture|definition|example|proof|remark"
 )
+_UNIT = re.compile(r"(?:prf:|[#.])?([a-z]+)")
 _CODE_DIRECTIVES = re.compile(r"code.*|sourcecode|literalinclude|raw|mermaid|eval-rst")
 _DIRECTIVE = re.compile(r"\s*\{([^\s,{}]+)[^{}]*\}[ \t]*")
 _OPTIONS = re.compile(r"(?:\n[ \t>]*:[\w-]+:[^\n]*)+|\n[ \t]*---\n(?:[^\n]*\n){0,20}?[ \t]*---")
@@ -161,7 +163,9 @@ class Markdown(TexInText):
     def __init__(self, sheet: Sheet, include: Callable[[str], None] = lambda name: None) -> None:
         super().__init__(sheet)
         self._include = include
-        self._open_rails: list[str] = []  # the fences of directives that hold prose
+        self._open_rails: list[
+            tuple[str, str]
+        ] = []  # each with what it holds  # the fences of directives that hold prose
 
     def read(self) -> None:
         front_matter = FRONT_MATTER.match(self.text)
@@ -173,9 +177,9 @@ class Markdown(TexInText):
     def _fence(self, mark: re.Match[str]) -> int | None:
         rail, info = mark["rail"], mark["info"].strip()
         directive = _DIRECTIVE.match(mark["info"])
-        name = directive[1] if directive else ""
-        if not info and self._open_rails and rail.startswith(self._open_rails[-1]):
-            self._open_rails.pop()
+        name, gap = directive[1] if directive else "", "\n\n"
+        if not info and self._open_rails and rail.startswith(self._open_rails[-1][0]):
+            gap = unit_edge(self._open_rails.pop()[1], opens=False) or gap
         elif "math" in (name, info):
             return self._fenced_formula(mark)
         elif _CODE_DIRECTIVES.fullmatch(name) or not (
@@ -185,13 +189,15 @@ class Markdown(TexInText):
             self.sheet.skip(mark.start(), end, "\n\n")
             return end
         elif info:
-            self._open_rails.append(rail)
+            unit = _UNIT.match(name or info)
+            self._open_rails.append((rail, unit[1] if unit else ""))
+            gap = unit_edge(self._open_rails[-1][1], opens=True) or gap
             titled = directive and directive.end() < len(mark["info"])
             options = None if titled else _OPTIONS.match(self.text, mark.end())
             end = mark.start("info") + directive.end() if directive else mark.end()
-            self.sheet.skip(mark.start(), options.end() if options else end, "\n\n")
+            self.sheet.skip(mark.start(), options.end() if options else end, gap)
             return options.end() if options else end
-        self.sheet.skip(*mark.span(), "\n\n")
+        self.sheet.skip(*mark.span(), gap)
         return None
 
     def _closing_rail(self, mark: re.Match[str]) -> tuple[int, int]:

@@ -22,9 +22,23 @@ _LATEX = re.compile(
     r"\*?(?:\[[^\]]{0,200}\])?\{[^{}]{0,500}\}"
     r"|\\(?P<escaped>[%$&#_{}])|(?P<command>\\[A-Za-z]+)\*?|(?P<space>\\[\\ ,;\n]|[~&])|\\.|[{}]"
 )
-_STATEMENTS = re.compile(
-    r"(?:theorem|lemma|proposition|corollary|definition|proof|example|exercise|remark|solution)"
-)
+# The usual names of theorem-like environments, and the word that each prints.
+_UNITS = {
+    name: names.split()[0].capitalize()
+    for names in (
+        "theorem thm theo", "lemma lem", "proposition prop prp", "corollary cor", "remark rem",
+        "definition defn def dfn", "proof pf", "example exa exam exm exmp eg ex",
+        "problem prob question", "exercise exr exer exo", "solution sol soln answer",
+    )
+    for name in names.split()
+}  # fmt: skip
+END_OF_UNIT = "\ufdd0"  # a code that Unicode keeps for a program's own use
+
+
+def unit_edge(name: str, *, opens: bool) -> str:
+    """What stands in the prose where an environment begins or ends; nothing for most."""
+    unit = _UNITS.get(name.rstrip("*").lower())
+    return "" if not unit else f"\n\n{unit}. " if opens else f" {END_OF_UNIT}\n\n"
 
 
 def plain_words(text: str) -> str:
@@ -46,8 +60,7 @@ def markdown_words(text: str) -> str:
 def latex_words(macros: Macros, text: str) -> str:
     def replace(match: re.Match[str]) -> str:
         if name := match["environment"]:
-            opens = match[0].startswith(r"\begin") and _STATEMENTS.fullmatch(name.rstrip("*"))
-            return f"\n\n{name.rstrip('*').capitalize()}. " if opens else "\n"
+            return unit_edge(name, opens=match[0].startswith(r"\begin")) or "\n"
         if command := match["command"]:
             return "\n\n" if command in (r"\item", r"\par") else _abbreviation(macros, command)
         return match["kept"] or match["escaped"] or (" " if match["space"] else "")

@@ -14,8 +14,9 @@ from derive.context.dimensions import SCALAR, is_stacked
 from derive.context.kinds import key_of
 from derive.evaluation.formulas import formula_value
 from derive.evaluation.series import items, set_size
-from derive.evaluation.unknowns import invertible, unknown
+from derive.evaluation.unknowns import invertible, unknown, varying
 from derive.evaluation.values import (
+    Misfit,
     NotEvaluable,
     Value,
     dims,
@@ -24,12 +25,15 @@ from derive.evaluation.values import (
     joined,
     lifted,
     product,
+    require_alike,
+    square,
     tidy,
     total,
     transposed,
 )
 from derive.expression.names import plain
 from derive.expression.tree import Node, Op
+from derive.tex.vocabulary import split_words
 
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
@@ -43,6 +47,10 @@ _TESTS = {
     r"\le": lambda gap: gap <= 0,
     r"\ge": lambda gap: gap >= 0,
 }
+_ARITIES = {"incomplete_beta": 3} | dict.fromkeys(
+    split_words("atan2 beta binomial polygamma besseli besselk lower_gamma upper_gamma multigamma"),
+    2,
+)
 # Functions that are formulas in others.
 _COMPOSED = {
     "logit": r"\ln(x) - \operatorname{log1p}(-x)",
@@ -60,7 +68,10 @@ def _add(evaluate: Evaluator, node: Node) -> Value:
     result = evaluate(node.args[0])
     for term in node.args[1:]:
         # Negating first would round away the extra digits that quadrature nodes carry.
-        result = result - evaluate(term.args[0]) if term.op is Op.NEG else result + evaluate(term)
+        value = evaluate(term.args[0] if term.op is Op.NEG else term)
+        if type(value) is np.ndarray and dims(value) != dims(result):
+            require_alike(result, value)
+        result = result - value if term.op is Op.NEG else result + value
     return result
 
 
@@ -72,7 +83,10 @@ def _multiply(evaluate: Evaluator, node: Node) -> Value:
 
 
 def _divide(evaluate: Evaluator, node: Node) -> Value:
-    return evaluate.arithmetic.divide(evaluate(node.args[0]), evaluate(node.args[1]))
+    top, bottom = evaluate(node.args[0]), evaluate(node.args[1])
+    if type(bottom) is np.ndarray:
+        require_alike(top, bottom)
+    return evaluate.arithmetic.divide(top, bottom)
 
 
 def inverse(evaluate: Evaluator, matrix: Value) -> Value:
@@ -83,19 +97,18 @@ def inverse(evaluate: Evaluator, matrix: Value) -> Value:
     return result if condition < _WORST_CONDITION else result * math.nan  # rounding would decide
 
 
-def orthonormalised(evaluate: Evaluator, matrix: Value) -> Value:
-    """A matrix with orthonormal columns that span those of `matrix`."""
-    lower = evaluate.arithmetic.cholesky(matrix.T @ matrix)
-    return matrix @ evaluate.arithmetic.inverse(lower).T
-
-
 def _power(evaluate: Evaluator, node: Node) -> Value:
     base, exponent = evaluate(node.args[0]), evaluate(node.args[1])
     if type(base) is not np.ndarray or is_scalar(base):
         if type(base) is int and type(exponent) is int and 0 <= exponent < 16 and abs(base) < 16:
             return base**exponent
         return evaluate.arithmetic.power(base, exponent)
+    square(base)
+    if not is_scalar(exponent):
+        raise Misfit
     if type(exponent) is not int:
+        if np.ndim(exponent):
+            raise NotEvaluable("a power of a matrix is not evaluated at many exponents at once")
         return evaluate.arithmetic.symmetric_power(base, exponent)
     evaluate.charge(abs(exponent))
     factor = inverse(evaluate, base) if exponent < 0 else base
@@ -116,7 +129,7 @@ def _eye(evaluate: Evaluator, length: int) -> Value:
 def determinant(evaluate: Evaluator, matrix: Value) -> Value:
     if is_scalar(matrix):
         return matrix
-    result = evaluate.arithmetic.determinant(matrix)
+    result = evaluate.arithmetic.determinant(square(matrix))
     return tidy(result[..., None, None]) if isinstance(result, np.ndarray) else result
 
 
@@ -133,11 +146,21 @@ def _bars(evaluate: Evaluator, node: Node) -> Value:
 
 def _norm(evaluate: Evaluator, node: Node) -> Value:
     value = evaluate(node.args[0])
+    if min(dims(value)) > 1 and node.name in ("1", "2", "inf"):
+        return _induced_norm(evaluate, node.name, value)
     if node.name == "1":
         return total(abs(value))
     if node.name == "inf":
         return _extreme(evaluate, "maximum", [abs(value)])
     return evaluate.arithmetic.apply("sqrt", total(value * value))
+
+
+def _induced_norm(evaluate: Evaluator, order: str, matrix: Value) -> Value:
+    if order != "2":
+        sums = abs(matrix).sum(axis=-2 if order == "1" else -1, keepdims=True)
+        return _extreme(evaluate, "maximum", [sums])
+    largest = evaluate.arithmetic.eigh(transposed(matrix) @ matrix)[0][..., -1:, None]
+    return evaluate.arithmetic.apply("sqrt", tidy(largest))
 
 
 def _entries(value: Value) -> list[Value]:
@@ -156,6 +179,11 @@ def _diag(evaluate: Evaluator, values: Sequence[Value]) -> Value:
     if rows == columns:
         return (lifted(value) * _eye(evaluate, rows)).sum(axis=-1, keepdims=True)
     return value * _eye(evaluate, max(rows, columns))
+
+
+def _hadamard(left: Value, right: Value) -> Value:
+    require_alike(left, right)
+    return left * right
 
 
 def _kronecker(left: Value, right: Value) -> Value:
@@ -182,15 +210,17 @@ def _log(evaluate: Evaluator, values: Sequence[Value]) -> Value:
 
 
 def _rank(evaluate: Evaluator, values: Sequence[Value]) -> Value:
+    if np.ndim(values[0]) > 2:
+        raise NotEvaluable("a rank is not evaluated at many points at once")
     return int(np.linalg.matrix_rank(evaluate.arithmetic.to_float(lifted(values[0])), tol=1e-8))
 
 
 _FUNCTIONS: dict[str, Callable[[Evaluator, Sequence[Value]], Value]] = {
     "log": _log,
     "det": lambda evaluate, v: determinant(evaluate, v[0]),
-    "trace": lambda evaluate, v: total(v[0] * _eye(evaluate, dims(v[0])[0])),
-    "inner": lambda _, v: total(v[0] * v[1]),
-    "hadamard": lambda _, v: v[0] * v[1],
+    "trace": lambda evaluate, v: total(square(v[0]) * _eye(evaluate, dims(v[0])[0])),
+    "inner": lambda _, v: total(_hadamard(*v)),
+    "hadamard": lambda _, v: _hadamard(*v),
     "kronecker": lambda _, v: _kronecker(*v),
     "vec": lambda _, v: _vec(v[0]),
     "diag": _diag,
@@ -205,6 +235,8 @@ def _function(evaluate: Evaluator, node: Node) -> Value:
     values = items(evaluate, node.args)
     if node.name in _FUNCTIONS:
         return _FUNCTIONS[node.name](evaluate, values)
+    if len(values) != _ARITIES.get(node.name, 1):
+        raise NotEvaluable(f"{node.name} has the wrong number of arguments")
     if node.name in _COMPOSED:
         return formula_value(evaluate, _COMPOSED[node.name], dict(zip("xy", values, strict=False)))
     if node.name == "exp" and min(dims(values[0])) > 1:
@@ -243,7 +275,7 @@ def _entry(evaluate: Evaluator, node: Node) -> Value:
     for spec in node.args[1:]:
         which, *sizes = (evaluate.integer(arg) for arg in spec.args)
         cuts.append(slice(sum(sizes[:which]), sum(sizes[: which + 1])))
-    return whole[(..., *cuts, slice(None))[:3]]
+    return lifted(whole)[(..., *cuts, slice(None))[:3]]
 
 
 def _build(evaluate: Evaluator, node: Node) -> Value:
@@ -287,7 +319,8 @@ def truth(evaluate: Evaluator, node: Node) -> Value:
         return inside if node.name == r"\in" else np.logical_not(inside)
     if node.name not in _TESTS:
         raise NotEvaluable(f"a condition with {node.name} is not evaluated")
-    difference = evaluate(left) - evaluate(right)
+    require_alike(*(sides := (evaluate(left), evaluate(right))))
+    difference = sides[0] - sides[1]
     gap = evaluate.arithmetic.to_float(difference)
     if node.name in ("=", r"\ne") and type(difference) is not int and not evaluate.ties.get(node):
         evaluate.ties[node] = bool((gap == np.round(gap)).any())
@@ -340,6 +373,7 @@ RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {
     Op.FUNCTION: _function,
     Op.CALL: _call,
     Op.OPAQUE: _opaque,
+    Op.VARYING: varying,
     Op.MATRIX: lambda evaluate, node: _blocks(evaluate, node, -2),
     Op.TUPLE: _tuple,
     Op.ENTRY: _entry,

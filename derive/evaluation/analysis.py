@@ -1,4 +1,4 @@
-"""Integrals, derivatives, limits and extrema."""
+"""Integrals, derivatives and extrema."""
 
 from __future__ import annotations
 
@@ -13,27 +13,23 @@ from derive.context.densities import LAWS
 from derive.context.domains import family
 from derive.evaluation import measures
 from derive.evaluation.probability import support
-from derive.evaluation.series import members
-from derive.evaluation.unknowns import unknown
+from derive.evaluation.series import elements, is_whole_space, members
 from derive.evaluation.values import (
     NotEvaluable,
     Slot,
     Value,
     dims,
-    is_scalar,
     on_new_axis,
     tidy,
     transposed,
 )
-from derive.expression.names import plain
 from derive.expression.tree import INFINITY, MINUS_ONE, Node, Op, mark_of, negate
+from derive.tex.printer import to_tex
 from numeric.arithmetic import Arithmetic
-from numeric.calculus import extrapolate, stencil
+from numeric.calculus import stencil
 
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
-
-_LIMIT_STEPS = 10
 
 
 def _integral(evaluate: Evaluator, node: Node) -> Value:
@@ -48,6 +44,8 @@ def _integral(evaluate: Evaluator, node: Node) -> Value:
     if not high or _covers_domain(evaluate, variable, low, high):
         if low and not high and low.op is not Op.SYMBOL and low.op is not Op.POW:
             raise NotEvaluable("an integral runs over a region that is not understood")
+        if low and not high and not is_whole_space(evaluate, variable, low):
+            return _over_region(evaluate, variable, low, integrand)
         if evaluate.mode.exact and _never_decays(evaluate, body, variable):
             raise NotEvaluable("an integral of unknown functions has no value of its own")
         return over_all(evaluate, members(evaluate, variable), integrand)
@@ -58,7 +56,17 @@ def _integral(evaluate: Evaluator, node: Node) -> Value:
     if evaluate.lengths(evaluate.shape(variable)) != (1, 1):
         raise NotEvaluable("an integral over a vector has limits")
     with evaluate.binding({evaluate.slot(variable): nodes}, len(nodes)):
-        return measures.weighted_sum(evaluate, weights, integrand())
+        return measures.weighted_sum(evaluate, weights, integrand(), is_quadrature=True)
+
+
+def _over_region(
+    evaluate: Evaluator, variable: Node, region: Node, body: Callable[[], Value]
+) -> Value:
+    if evaluate.mode.exact or region.op is not Op.SYMBOL:
+        raise NotEvaluable("an integral over part of a space has no value of its own")
+    nodes, weights = measures.counting(evaluate, elements(evaluate, variable, region))
+    with evaluate.binding({evaluate.slot(variable): nodes}, len(nodes)):
+        return measures.weighted_sum(evaluate, weights, body())
 
 
 def _never_decays(evaluate: Evaluator, body: Node, variable: Node) -> bool:
@@ -113,7 +121,9 @@ def over_all(
         return measures.over_space(evaluate, slot, rows, lambda: over_all(evaluate, rest, body))
     nodes, weights = measures.whole_range(evaluate, variable)
     with evaluate.binding({slot: nodes}, len(nodes)):
-        return measures.weighted_sum(evaluate, weights, over_all(evaluate, rest, body))
+        is_line = domain.kind == "real" and rows == columns == 1
+        values = over_all(evaluate, rest, body)
+        return measures.weighted_sum(evaluate, weights, values, is_quadrature=is_line)
 
 
 def _derivative(evaluate: Evaluator, node: Node) -> Value:
@@ -121,10 +131,6 @@ def _derivative(evaluate: Evaluator, node: Node) -> Value:
     if variable.op is not Op.SYMBOL:
         return _by_function(evaluate, node)
     slot = evaluate.slot(variable)
-    if body.op is Op.SYMBOL and plain(body.name) != slot[0] and not evaluate.frame.derivatives:
-        # The text does not say how the symbol depends on the variable; zero would be a guess.
-        shape = evaluate.setting.shapes.firm(node)
-        return unknown(evaluate, (evaluate.slot(body), slot), [], shape, (body.name, "'"))
     point = evaluate.number(evaluate(variable))
     rows, columns = dims(point)
     evaluate.approximate = True
@@ -175,85 +181,27 @@ def _by_function(evaluate: Evaluator, node: Node) -> Value:
     return evaluate(Node(Op.AT, (Node(Op.DERIVATIVE, (inner, base), node.name), base, variable)))
 
 
-def _value_at(evaluate: Evaluator, body: Node, variable: Node, value: Value) -> Value:
-    with evaluate.binding({evaluate.slot(variable): value}):
-        evaluate.charge(body.size)
-        return evaluate(body)
-
-
-def _at(evaluate: Evaluator, node: Node) -> Value:
-    body, variable, point = node.args
-    return _value_at(evaluate, body, variable, evaluate(point))
-
-
-def _between(evaluate: Evaluator, node: Node) -> Value:
-    body, variable, low, high = node.args
-
-    def end(point: Node, side: int) -> Value:
-        target = evaluate.number(evaluate(point))
-        if np.isfinite(evaluate.arithmetic.to_float(target)).all():
-            value = _value_at(evaluate, body, variable, target)
-            if not np.isnan(evaluate.arithmetic.to_float(value)).any():
-                return value
-        return _approach(evaluate, body, variable, target, side)
-
-    return end(high, -1) - end(low, 1)
-
-
-def _limit(evaluate: Evaluator, node: Node) -> Value:
-    body, variable, target = node.args
-    point = evaluate.number(evaluate(target))
-    return _approach(evaluate, body, variable, point, -1 if node.name == "-" else 1)
-
-
-def _approach(evaluate: Evaluator, body: Node, variable: Node, target: Value, side: int) -> Value:
-    arithmetic = evaluate.arithmetic
-    rough = arithmetic.to_float(target)
-    infinite = bool(np.isinf(rough).all())
-    if not is_scalar(target) or (
-        body.has(Op.SUM, Op.PRODUCT) and infinite and _counts(body, variable)
-    ):
-        raise NotEvaluable("a limit of ever longer sums is not evaluated")
-    evaluate.approximate = True
-    count = _LIMIT_STEPS * (1 if evaluate.is_float else 3) + 2 * evaluate.mode.level
-    steps: list[Value] = []
-    values: list[Value] = []
-    for k in range(count):
-        step = arithmetic.divide(1, 2 ** (k + 3))
-        point = int(np.sign(rough.flat[0])) * 2 ** (k + 3) if infinite else target + side * step
-        value = evaluate.number(_value_at(evaluate, body, variable, evaluate.number(point)))
-        if not np.isfinite(arithmetic.to_float(value)).all():
-            if len(values) >= 3:
-                break
-            steps, values = [], []
-            continue
-        steps.append(step)
-        values.append(value)
-    if len(values) < 3:
-        return evaluate.number(math.nan)
-    limit, error = extrapolate(arithmetic, steps, values)
-    size = float(np.abs(arithmetic.to_float(limit)).max())
-    return limit if error < 1e-7 * max(size, 1) else limit * math.nan
-
-
-def _counts(body: Node, variable: Node) -> bool:
-    return any(n.op in (Op.SUM, Op.PRODUCT) and variable in n.args[3].free for n in body.walk())
-
-
 def _extremum(evaluate: Evaluator, node: Node) -> Value:
     """Over a random finite set, so only what holds for every feasible set holds."""
-    body, variable, _ = node.args
+    body, variable, condition = node.args
     if node.name.startswith("arg") or not variable or evaluate.mode.exact:
         raise NotEvaluable(f"the value of this {node.name} is not computed")
     values = []
     variables = members(evaluate, variable)
+    is_all = not condition or (
+        condition.name == r"\in" and is_whole_space(evaluate, variable, condition.args[1])
+    )
+    feasible = "all" if is_all else f"{condition.name} {to_tex(condition.args[1])}"
     for k in range(3):
         chosen = {}
         for slot, symbol in variables:
             if evaluate.setting.domain(family(symbol)).is_discrete:
                 options = measures.enumerated(evaluate, symbol)
+                skipped = int(len(options) * evaluate.model.uniform((), feasible))
+                options = options if is_all else [*options[:skipped], *options[skipped + 1 :]]
             else:
-                options = measures.atoms(evaluate, symbol, 3, slot if len(variables) > 1 else "all")
+                identity = (feasible, slot) if len(variables) > 1 else feasible
+                options = measures.atoms(evaluate, symbol, 3, identity)
             chosen[slot] = options[k % len(options)]
         with evaluate.binding(chosen):
             values.append(evaluate.number(evaluate(body)))
@@ -263,8 +211,5 @@ def _extremum(evaluate: Evaluator, node: Node) -> Value:
 RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {
     Op.INTEGRAL: _integral,
     Op.DERIVATIVE: _derivative,
-    Op.AT: _at,
-    Op.BETWEEN: _between,
-    Op.LIMIT: _limit,
     Op.EXTREMUM: _extremum,
 }

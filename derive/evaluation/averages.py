@@ -15,11 +15,9 @@ from derive.context.domains import NAMED, Family, family
 from derive.evaluation import measures
 from derive.evaluation.analysis import over_all
 from derive.evaluation.frames import Average, Watch
+from derive.evaluation.joint_law import bind_all, collapse, conditional, variable_of
 from derive.evaluation.probability import (
     as_column,
-    bind_all,
-    collapse,
-    conditional,
     density_at,
     points_of,
     support,
@@ -37,7 +35,7 @@ from derive.evaluation.values import (
     transposed,
 )
 from derive.expression.names import plain
-from derive.expression.tree import Node, Op, split_arguments
+from derive.expression.tree import Node, Op, integer_value, split_arguments
 
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
@@ -132,8 +130,11 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
         weights = sample.weights * volume if sample.lawful else volume
         if points:
             weights = weights * conditional(evaluate, measure, points, given)
-        axes = len(sample.lawful) + len(points)
-        evaluate.assumed_independence |= sample.roots + bool(points) > 1
+        axes = [*sample.axes, *[False] * len(points)]
+        roots, graph = list(map(variable_of, sample.roots)), evaluate.mode.graph
+        if len(roots) + bool(points) > 1:
+            others = [point.variable for point in points]
+            evaluate.assumed_independence |= graph is None or not graph.isolates(roots, others)
         sampled = frozenset(sample.lawful.union(sample.lawless))
         evaluate.mark_sampled(sampled, Average(random, start))
         evaluate.charge(node.size)
@@ -157,7 +158,9 @@ def _random_families(
     chosen = {found for found in inside if names.intersection(found)}
     if chosen:
         return chosen | {family(law.args[0]) for law in laws}, "p"
-    return random, "p" if names <= {"p", "P"} else next(iter(sorted(names)))
+    measure = next((part for part in parts if part.op is Op.SYMBOL), None)
+    name = "p" if measure is None or names <= {"p", "P"} else plain(measure.name)
+    return random, (name, evaluate.index(measure)) if measure and measure.args else name
 
 
 class _Sample:
@@ -176,7 +179,8 @@ class _Sample:
         self.operands = node.args[1:]
         self.lawful: set[Slot] = set()
         self.lawless: dict[Slot, Node] = {}
-        self.roots = 0  # laws that depend on no other variable, which are taken to be independent
+        self.roots: list[Slot] = []  # whose laws name no other variable; drawn independently
+        self.axes: list[bool] = []  # whether each was opened by a rule for an interval
         self.weights: Value = 1
         self._found = 0
         self._pending: list[Family] = []
@@ -227,15 +231,22 @@ class _Sample:
                 raise NotEvaluable("a law depends on a random variable that has none")
             self.include(parent, parent_symbol)
         self._pending.pop()
-        self.roots += not parents
+        self.roots += [] if parents else [slot]
         lengths = evaluate.lengths(evaluate.shape(variable))
-        is_polynomial = not any(arg.has(*_NOT_POLYNOMIAL) for arg in self.operands)
+        is_polynomial = all(map(_is_low_polynomial, self.operands))
         evaluate.is_crude |= not is_polynomial and math.prod(lengths) > _MOST_REFINED
         few = self._found > 2 or is_polynomial
         nodes, weights = _law_rule(evaluate, LAWS[density.name], parameters(), lengths, few=few)
         evaluate.bind({slot: nodes}, len(weights))
+        is_line = lengths == (1, 1) and not NAMED[LAWS[density.name].support].is_discrete
+        self.axes.append(is_line)
         self.lawful.add(slot)
         self.weights = self.weights * weights
+
+
+def _is_low_polynomial(tree: Node) -> bool:
+    exponents = (integer_value(node.args[1]) for node in tree.find(Op.POW))
+    return not tree.has(*_NOT_POLYNOMIAL) and all(e is not None and e < 5 for e in exponents)
 
 
 def _law_rule(

@@ -21,7 +21,10 @@ _SCALES: dict[str, Callable[[float], float]] = {
     "small": lambda u: 0.08 + 0.3 * u,
     "wide": lambda u: round(0.3 * 25**u * 2**20) / 2**20,
     "simple": lambda u: 1.0 + int(3 * u),
+    "large": lambda u: round(3 * 12**u * 2**20) / 2**20,
+    "tiny": lambda u: round(0.002 * 25**u * 2**30) / 2**30,
 }
+_COUNTS = {"least": (0, 1), "many": (3, 3), "most": (6, 6)}  # the least, and how many from there
 
 
 @lru_cache(maxsize=1 << 16)
@@ -44,12 +47,17 @@ def quantile(domain: Domain, u: float, sign: int, scale: str) -> float:
     if domain.values:
         return domain.values[int(u * len(domain.values))]
     if domain.is_discrete:
-        return int(max(domain.low, 0)) + int(u * 2) + (domain.low <= 0)
+        least, choices = _COUNTS.get(scale, (1, 2))
+        count = max(math.ceil(max(domain.low, 0)), least) + int(u * choices)
+        is_negative = domain.high <= 0 or (sign < 0 and domain.low == -math.inf)
+        return int(min(-count if is_negative else count, domain.high))
     if domain.high - domain.low < math.inf:
         share = (1 + int(u * 3)) / 4 if scale == "simple" else 0.1 + 0.8 * u
         share *= 0.3 if scale == "small" else 1
+        if scale in ("tiny", "large"):
+            share = _SCALES["tiny"](u) if scale == "tiny" else 1 - _SCALES["tiny"](u)
         return domain.low + (domain.high - domain.low) * share
-    size = _SCALES[scale](u)
+    size = _SCALES.get(scale, _SCALES["plain"])(u)
     if domain.low > -math.inf:
         return domain.low + size
     return domain.high - size if domain.high < math.inf else sign * size
@@ -76,9 +84,9 @@ def mirrored(index: Index, is_block: bool) -> Index:
 
 @lru_cache(maxsize=1 << 11)
 def draw_symmetric(
-    seed: int, is_simple: bool, is_block: bool, name: str, indices: Indices
+    seed: int, is_simple: bool, is_block: bool, name: str, indices: Indices, *, signs: int
 ) -> list[tuple[Draw, Drawn]]:
-    """Entries of a positive definite matrix."""
+    """Entries of a symmetric matrix: a positive definite one, unless its diagonal has `signs`."""
     found: list[tuple[Draw, Drawn]] = []
     for index in indices:
         image = mirrored(index, is_block)
@@ -86,6 +94,7 @@ def draw_symmetric(
         u = uniform(seed, (draw,))
         if index == image:
             value = 2.0 + int(2 * u) if is_simple else 1.3 + 1.5 * u
+            value *= -1 if signs < 0 and index[-1] == 1 else 1
         else:
             value = 0.5 * int(3 * u - 1.5) if is_simple else 0.7 * (u - 0.5)
         found.append((draw, (value, REAL)))
@@ -99,13 +108,15 @@ def draw_atoms(
     """`count` arrays in `domain`: the support of a random finite measure."""
     unbounded = domain.low == -math.inf and domain.high == math.inf and not domain.is_discrete
 
+    reach = 0.125 if scale in ("small", "tiny") else 1
+
     def atom(rank: int) -> Value:
         cells = np.empty(lengths)
         for place in np.ndindex(lengths):
             u = uniform(seed, ((identity, rank), place))
             if lengths == (1, 1):
                 u = (rank + u) / count  # spread out, so that no two coincide
-            cells[place] = 5 * u - 2.5 if unbounded else quantile(domain, u, 1, scale)
+            cells[place] = (5 * u - 2.5) * reach if unbounded else quantile(domain, u, 1, scale)
         if domain.kind == "definite" and lengths[0] == lengths[1] > 1:
             return cells @ cells.T / 8 + np.eye(lengths[0])
         return cells / cells.sum() if domain.kind == "simplex" and cells.size > 1 else cells

@@ -13,8 +13,10 @@ import numpy as np
 
 from derive.context.dimensions import SCALAR, Shape
 from derive.context.domains import family_of
-from derive.evaluation import algebra, analysis, averages, probability, series
+from derive.context.independence import Graph
+from derive.evaluation import algebra, analysis, averages, limits, probability, series
 from derive.evaluation.frames import Average, Frame
+from derive.evaluation.matrices import structured
 from derive.evaluation.model import Model
 from derive.evaluation.values import (
     Index,
@@ -46,12 +48,17 @@ class Mode(NamedTuple):
     """How integrals, infinite sums and probabilities are taken.
 
     Unless `exact`, an integral is over a random finite measure, so only what holds for every
-    measure holds. `level` refines the rules. `independent` makes the joint law factorise.
+    measure holds. `level` refines the rules. The joint law has the independences of `graph`.
     """
 
     exact: bool = False
     level: int = 0
-    independent: bool = False
+    graph: Graph | None = None
+
+    @property
+    def is_supposed(self) -> bool:
+        """Whether it takes variables for independent, which the text does not say."""
+        return self.graph is not None and not self.graph.is_stated
 
 
 FORMAL = Mode()
@@ -103,6 +110,7 @@ class Evaluator:
         self.approximate = False  # whether a rule with its own error was used
         self.is_crude = False  # whether that error may be large, with no finer rule to show it
         self.assumed_independence = False
+        self.has_diverged = False  # an integral, a series or a limit was seen to have no value
         self.drawn: dict[Slot, Value] = {}
         self.symbols: dict[Slot, Node] = {}  # the free symbols met, for a counterexample
         self.ties: dict[Node, bool] = {}  # whether each test of equality had a chance to succeed
@@ -132,10 +140,6 @@ class Evaluator:
                 return self(tree)
         except (OverflowError, MemoryError) as error:
             raise TooCostly from error
-        except NotEvaluable:
-            raise
-        except (ValueError, TypeError, IndexError, ZeroDivisionError) as error:
-            raise NotEvaluable("its parts do not fit together") from error
 
     def __call__(self, tree: Node) -> Value:
         """Equal parts are evaluated once, in the outermost frame that binds what they need."""
@@ -347,11 +351,8 @@ class Evaluator:
             cells = [bound.get((name, place, False), drawn.get(place)) for place in places]
         if all(map(isinstance, cells, repeat(_PYTHON_NUMBERS))):
             array = self.arithmetic.array(np.array(cells, dtype=float).reshape(rows, columns))
-            is_orthogonal = is_matrix and self.setting.domain(family_of(node.key)).kind in (
-                "orthogonal",
-                "orthonormal",
-            )
-            return algebra.orthonormalised(self, array) if is_orthogonal else array
+            kind = self.setting.domain(family_of(node.key)).kind
+            return structured(self, kind, array) if is_matrix else array
         flat = joined([self.number(cell) for cell in cells], -1)
         return flat.reshape(*flat.shape[:-2], rows, columns)
 
@@ -394,6 +395,7 @@ _RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {
     **algebra.RULES,
     **series.RULES,
     **analysis.RULES,
+    **limits.RULES,
     **probability.RULES,
     **averages.RULES,
 }

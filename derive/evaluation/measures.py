@@ -154,8 +154,13 @@ def simplex(evaluate: Evaluator, lengths: tuple[int, int]) -> Rule:
     return on_new_axis(nodes, evaluate.depth), on_new_axis(weights, evaluate.depth)
 
 
-def weighted_sum(evaluate: Evaluator, weights: Value, values: Value) -> Value:
-    """The sum along the outermost axis, which is that of `weights`."""
+def weighted_sum(
+    evaluate: Evaluator, weights: Value, values: Value, *, is_quadrature: bool = False
+) -> Value:
+    """The sum along the outermost axis, which is that of `weights`.
+
+    The terms of a quadrature die away at both ends of the axis, unless the integral diverges.
+    """
     terms = weights * values
     if evaluate.mode.exact and len(terms) > _DENSE_ATOMS:
         rough = np.abs(evaluate.arithmetic.to_float(terms))
@@ -170,6 +175,14 @@ def weighted_sum(evaluate: Evaluator, weights: Value, values: Value) -> Value:
             edge = np.where(beside, rough, 0).max(axis=0)
             settled = (edge <= 1e-7 * rough.sum(axis=0)) & (broken.mean(axis=0) < 0.6)
             terms = np.where(broken & settled, evaluate.number(0), terms)
+            evaluate.has_diverged |= bool((edge >= rough.max(axis=0))[edge > 0].any())
+        if is_quadrature:
+            # Far out on an enclosing axis, where nothing is left, the rule need not have settled.
+            whole = rough.sum(axis=0)
+            is_open = np.maximum(rough[0], rough[-1]) > 1e-3 * whole + 1e-30 * (evaluate.depth > 1)
+            if is_open.any():
+                evaluate.has_diverged = True
+                terms = np.where(is_open, evaluate.number(math.nan), terms)
     return tidy(np.add.reduce(terms))
 
 

@@ -27,6 +27,7 @@ from derive.expression.tree import Key, Node, Op, integer_value, is_indexed
 
 _COUNTS = frozenset({"n", "N", "m", "T"})
 _LENGTHS = ((3, 2, 4, 5), (2, 4, 3, 5), (4, 3, 2, 5), (2, 3, 5, 4), (3, 4, 2, 5))
+_LONGER = {"many": 7, "most": 19}
 MAX_LENGTH = 64
 
 
@@ -34,8 +35,9 @@ class Style(NamedTuple):
     """How a model is drawn.
 
     `signs` is 0 for positive reals, and 1 or -1 for random signs and their mirror image. `scale`
-    is "plain", "small", "wide", or "simple" for numbers that can be worked by hand. The families
-    in `salts` are drawn afresh, and `adjusted` overrides single draws.
+    is "plain", "small", "tiny", "wide" or "large" for reals; "simple" for numbers that can be
+    worked by hand; "least", "many" or "most" for counts and sizes; or "tied" for equal indices. The
+    families in `salts` are drawn afresh, and `adjusted` overrides single draws.
     """
 
     seed: int = 0
@@ -81,6 +83,11 @@ class Model:
             if (d.size.name in _COUNTS or (d in tall and seed > 2)) and d not in small
         ]
         others = [dim for dim in roots if dim not in counts]
+        if self.style.scale in _LONGER:
+            arrays = {d.root for shape in shapes.symbols.values() for d in shape if d}
+            named = [d for d in others if d.size and d not in arrays and d not in small]
+            for place, dim in enumerate([*counts, *named]):
+                self.lengths.setdefault(dim, _LONGER[self.style.scale] - min(place, 1))
         for place, dim in enumerate(others):
             length = 2 + (place + seed) % 2 if dim in small else pool[place % len(pool)]
             self.lengths.setdefault(dim, length)
@@ -138,9 +145,12 @@ class Model:
         if domain.kind == "index":
             span = self.length(self.setting.shapes.ranges.get(node.name)) if not index else 1
             indices = self.setting.free_indices
-            rank = indices.index(found) if found in indices else 0
+            rank = indices.index(found) if found in indices and self.style.scale != "tied" else 0
             rank += sum(i for i in index if isinstance(i, int))
-            return 1 + (rank + self.style.seed + self.style.salts.get(found, 0)) % max(span, 2)
+            if self.style.scale == "many" and span == 1:
+                return 3 + rank
+            span = 2 if self.style.scale == "tied" else max(span, 2)
+            return 1 + (rank + self.style.seed + self.style.salts.get(found, 0)) % span
         return self.entries(node.key, name, (index,))[0]
 
     def entries(
@@ -165,7 +175,8 @@ class Model:
     def _symmetric(self, found: Family, domain: Domain, name: str, indices: Indices) -> list[Value]:
         seed = self.seed_of((found[0], *sorted(found[1:])))
         is_block = len(found) == 3
-        draws = draw_symmetric(seed, self.style.scale == "simple", is_block, name, indices)
+        is_simple, signs = self.style.scale == "simple", self.style.signs * (domain.low < 0)
+        draws = draw_symmetric(seed, is_simple, is_block, name, indices, signs=signs)
         if domain.kind != "diagonal":
             return self._settled(draws)
         pairs = zip(indices, draws, strict=True)

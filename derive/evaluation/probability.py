@@ -1,15 +1,10 @@
-"""Probabilities from one random joint law, and the named densities.
-
-The joint law is a mixture of three product laws. That is general enough for no variable to be
-independent of another, and a marginal is had by leaving factors out, so no table is needed.
-"""
+"""Probabilities of values and of events, and the named densities."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,14 +12,12 @@ from derive.context.densities import LAWS, Law
 from derive.context.domains import NAMED, family
 from derive.evaluation import measures
 from derive.evaluation.algebra import indicator, truth
-from derive.evaluation.draws import uniforms
 from derive.evaluation.formulas import formula_value
+from derive.evaluation.joint_law import Point, bind_all, collapse, conditional, joint, variable_of
 from derive.evaluation.series import each, members
-from derive.evaluation.unknowns import coefficients, projection, unknown
+from derive.evaluation.unknowns import unknown
 from derive.evaluation.values import (
-    Index,
     NotEvaluable,
-    Slot,
     Value,
     dims,
     is_scalar,
@@ -36,105 +29,8 @@ from derive.expression.tree import Node, Op, relation, remembered, split_argumen
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
 
-_COMPONENTS = 3
 _PERIODIC = r"\mathrm{VonMises}"
 _EVENT_LETTERS = frozenset("ABCEH")
-
-
-class Point(NamedTuple):
-    """A variable of the joint law at a value; `symbol` gives its domain and shape."""
-
-    variable: tuple[str, Index]
-    value: Value
-    symbol: Node
-
-
-def variable_of(slot: Slot) -> tuple[str, Index]:
-    """A random X and its value x are one variable."""
-    name = slot[0]
-    return name.lower() if name[0] != "\\" else name, slot[1]
-
-
-def conditional(
-    evaluate: Evaluator, measure: object, points: Sequence[Point], given: Sequence[Point]
-) -> Value:
-    """The density of `points` given `given`, under the law that `measure` names."""
-    if not evaluate.mode.independent:
-        evaluate.met_dependence |= len(points) + len(given) > 1
-        whole = _joint(evaluate, measure, [*points, *given])
-        return (
-            evaluate.arithmetic.divide(whole, _joint(evaluate, measure, given)) if given else whole
-        )
-    # Members of a sample are independent, given whatever is not a member.
-    indexed = any(_group(point) for point in points)
-    shared = [point for point in given if not _group(point)] if indexed or len(points) > 1 else []
-    result: Value = 1
-    for group in dict.fromkeys(_group(p) if indexed else p.variable for p in points):
-        own = [p for p in points if (_group(p) if indexed else p.variable) == group]
-        local = [p for p in given if indexed and _group(p) == group and group]
-        known = [*local, *(shared or ([] if indexed else given))]
-        whole = _joint(evaluate, measure, [*own, *known])
-        result = result * evaluate.arithmetic.divide(whole, _joint(evaluate, measure, known))
-    return result
-
-
-def _group(point: Point) -> Index:
-    return point.variable[1][:1]
-
-
-def _joint(evaluate: Evaluator, measure: object, points: Sequence[Point]) -> Value:
-    evaluate.charge(12 * len(points) + 6)
-    key = ("mixture", measure)
-    if key not in evaluate.memo:
-        shares = coefficients(evaluate, (), key, (_COMPONENTS, 1)) + 0.3
-        evaluate.memo[key] = shares / sum(shares.flat)
-    terms = evaluate.memo[key]
-    for point in points:
-        terms = terms * _marginals(evaluate, measure, point)
-    if terms.size == _COMPONENTS:
-        return sum(terms.flat)
-    return np.add.reduce(terms, -2, keepdims=True)
-
-
-def _marginals(evaluate: Evaluator, measure: object, point: Point) -> Value:
-    """The density of one variable in each component, as a column."""
-    key = ("components", measure, point.variable, point.symbol.key)
-    known = evaluate.memo.get(key)
-    if known is None:
-        known = evaluate.memo[key] = _Components(evaluate, (measure, point.variable), point.symbol)
-    return known.at(evaluate, point.value)
-
-
-class _Components:
-    """One bump for each component, normalised over the values of a variable."""
-
-    def __init__(self, evaluate: Evaluator, what: object, variable: Node) -> None:
-        shapes = _bump_shapes(evaluate.model.seed_of(()), what)
-        self._centres, self._widths = map(evaluate.arithmetic.array, shapes)
-        with evaluate.within(evaluate.outermost):
-            nodes, weights = measures.whole_range(evaluate, variable)
-        self._masses = np.add.reduce(weights * self._bumps(evaluate, nodes))
-        self._known: dict[int, tuple[Value, Value]] = {}  # the value is kept, and so its identity
-
-    def at(self, evaluate: Evaluator, value: Value) -> Value:
-        if known := self._known.get(id(value)):
-            return known[1]
-        densities = self._bumps(evaluate, evaluate.number(value)) / self._masses
-        if evaluate.has_room(densities):
-            self._known[id(value)] = value, densities
-        return densities
-
-    def _bumps(self, evaluate: Evaluator, value: Value) -> Value:
-        offset = projection(evaluate, "variable", value) - self._centres
-        return evaluate.arithmetic.apply("exp", offset * offset / self._widths)
-
-
-@lru_cache(maxsize=1 << 12)
-def _bump_shapes(seed: int, what: object) -> tuple[Value, Value]:
-    centres, widths = (
-        uniforms(seed, (part, what), (_COMPONENTS, 1)) for part in ("centre", "width")
-    )
-    return centres * 3 - 1, widths * -4 - 3
 
 
 def points_of(evaluate: Evaluator, items: Sequence[Node]) -> tuple[list[Point], list[Node]]:
@@ -241,7 +137,7 @@ def _positional(evaluate: Evaluator, node: Node) -> Value:
 def _chance(evaluate: Evaluator, measure: object, points: list[Point], events: list[Node]) -> Value:
     """The joint density of `points` together with the chance of `events`."""
     if not events:
-        return _joint(evaluate, measure, points)
+        return joint(evaluate, measure, points)
     flags = sorted({letter(n.name) for e in events for n in _flags(e)})
     random = {
         evaluate.slot(member): member
@@ -259,14 +155,22 @@ def _chance(evaluate: Evaluator, measure: object, points: list[Point], events: l
         holds = True
         for event in events:
             holds = np.logical_and(holds, _occurs(evaluate, event))
-        if not flags and not np.any(holds):
-            return evaluate.number(math.nan)  # the atoms missed it, so zero would show nothing
+        tests = (test for event in events for test in event.find(Op.RELATION))
+        if not all(_divides(evaluate, test, random.values()) for test in tests):
+            return evaluate.number(math.nan)
         terms = (
             volume
             * indicator(evaluate, holds)
             * conditional(evaluate, measure, [*sampled, *points], [])
         )
-    return collapse(evaluate, terms, len(variables))
+    return collapse(evaluate, terms, [False] * len(variables))
+
+
+def _divides(evaluate: Evaluator, test: Node, random: Iterable[Node]) -> bool:
+    """Whether the model has values on both sides of a test; if not, 0 or 1 would show nothing."""
+    holds = truth(evaluate, test)
+    is_whole = all(measures.domain_of(evaluate, member).values for member in random)
+    return is_whole or (bool(np.any(holds)) and not np.all(holds))
 
 
 def _flags(event: Node) -> Iterator[Node]:
@@ -289,32 +193,6 @@ def _occurs(evaluate: Evaluator, event: Node) -> Value:
     if event.name == "not":
         return ~parts[0]
     return np.all(parts, axis=0) if event.name == "and" else np.any(parts, axis=0)
-
-
-def bind_all(
-    evaluate: Evaluator, variables: Iterable[tuple[Slot, Node | None]]
-) -> tuple[list[Point], Value]:
-    """Bind each variable to all its values on an axis of its own; None is a named event.
-
-    Gives the points and their weights. The caller restores the frame.
-    """
-    points, volume = [], 1
-    for slot, variable in variables:
-        nodes, weights = measures.whole_range(evaluate, variable or _EVENT)
-        evaluate.bind({slot: nodes}, len(nodes))
-        points.append(Point(variable_of(slot), nodes, variable or _EVENT))
-        volume = weights * volume if len(points) > 1 else weights
-    return points, volume
-
-
-_EVENT = Node(Op.SYMBOL, name="event")
-
-
-def collapse(evaluate: Evaluator, terms: Value, axes: int) -> Value:
-    """The sum over the `axes` outermost axes, which were opened at the present depth."""
-    for _ in range(axes):
-        terms = measures.weighted_sum(evaluate, 1, terms)
-    return terms
 
 
 def named_parameters(law: Law, values: Sequence[Value]) -> dict[str, Value]:

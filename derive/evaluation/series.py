@@ -10,15 +10,17 @@ from derive.context.domains import family
 from derive.context.notation import INDEX_LETTERS
 from derive.evaluation.measures import atoms, counting, enumerated, weighted_sum
 from derive.evaluation.values import NotEvaluable, Slot, Value, product
-from derive.expression.names import is_capital
+from derive.expression.names import is_capital, letter
 from derive.expression.tree import INFINITY, Node, Op
 from numeric.calculus import series_sum
+from numeric.calculus.limits import magnitude
 
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
 
 _FORMAL_TERMS = 7
 _SERIES_TERMS = 60
+_SPACES = frozenset({r"\mathbb{R}", r"\Omega", r"\Theta", "D"})
 
 
 def items(evaluate: Evaluator, args: Sequence[Node]) -> list[Value]:
@@ -78,10 +80,12 @@ def _ranges(
 ) -> list[Sequence[Value]]:
     _, index, low, high, condition = node.args
     if low or high:
+        if condition.name == r"\in":
+            raise NotEvaluable("a sum has both a range and a set")
         first = evaluate.integer(low) if low else 1
         return [range(first, _last(evaluate, node, first) + 1)] * len(variables)
     if condition and condition.name == r"\in":
-        return [_elements(evaluate, index, condition.args[1])] * len(variables)
+        return [elements(evaluate, index, condition.args[1])] * len(variables)
     return [enumerated(evaluate, symbol) for _, symbol in variables]
 
 
@@ -95,16 +99,12 @@ def _last(evaluate: Evaluator, node: Node, first: int) -> int:
     return evaluate.model.length(evaluate.setting.shapes.range_of(index.name))
 
 
-def _elements(evaluate: Evaluator, variable: Node, collection: Node) -> Sequence[Value]:
+def elements(evaluate: Evaluator, variable: Node, collection: Node) -> Sequence[Value]:
     if collection.op is Op.TUPLE and collection.name == r"\{\}":
         return items(evaluate, collection.args)
     if collection.op not in (Op.SYMBOL, Op.CALL):
         raise NotEvaluable("a sum runs over a set that is not understood")
-    if (
-        collection.op is Op.SYMBOL
-        and not collection.args
-        and _is_whole(evaluate, variable, collection)
-    ):
+    if is_whole_space(evaluate, variable, collection):
         return enumerated(evaluate, variable)
     identity = _identity(evaluate, collection)
     count = _count(evaluate, identity)
@@ -114,13 +114,17 @@ def _elements(evaluate: Evaluator, variable: Node, collection: Node) -> Sequence
     return atoms(evaluate, variable, count, identity)
 
 
-def _is_whole(evaluate: Evaluator, variable: Node, collection: Node) -> bool:
-    """Whether a set may stand for all the values of a variable: no other range is given for it."""
+def is_whole_space(evaluate: Evaluator, variable: Node, collection: Node) -> bool:
+    """Whether a set is named as all the values of a variable are, and no other is given for it."""
+    space = collection.args[0] if collection.op is Op.POW else collection
     key = ("whole", variable, collection)
     if key not in evaluate.memo:
         sums = (n for tree in evaluate.setting.trees for n in tree.find(Op.SUM))
         ranges = {n.args[2:] for n in sums if n.args[1] == variable and any(n.args[2:])}
-        evaluate.memo[key] = len(ranges) <= 1 and variable.name not in INDEX_LETTERS
+        is_alone = len(ranges) <= 1 and variable.name not in INDEX_LETTERS
+        is_own = letter(space.name).lower() == letter(variable.name).lower() or space.name.islower()
+        is_named = is_own or space.name.startswith(r"\mathcal") or space.name in _SPACES
+        evaluate.memo[key] = space.op is Op.SYMBOL and not space.args and is_alone and is_named
     return bool(evaluate.memo[key])
 
 
@@ -150,7 +154,7 @@ def set_size(evaluate: Evaluator, collection: Node) -> int | None:
                 and node.name == r"\in"
                 and node.args[1].name == collection.name
             ):
-                return len(_elements(evaluate, node.args[0], collection))
+                return len(elements(evaluate, node.args[0], collection))
             if (
                 node.op is Op.SUM
                 and node.args[3].op is Op.BARS
@@ -179,6 +183,8 @@ def _sum(evaluate: Evaluator, node: Node) -> Value:
     if evaluate.mode.exact and node.args[3] == INFINITY:
         evaluate.approximate = True
         value, error = series_sum(evaluate.arithmetic, [evaluate.number(term) for term in terms])
+        sizes = [magnitude(evaluate.arithmetic, terms[n]) for n in (len(terms) // 2, -1)]
+        evaluate.has_diverged |= sizes[1] >= sizes[0] > 0
         return value if error < 1e-6 else value * float("nan")
     result: Value = 0
     for term in terms:

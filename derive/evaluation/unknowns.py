@@ -11,8 +11,8 @@ import numpy as np
 from derive.context.dimensions import Shape
 from derive.context.domains import Family, family_of
 from derive.evaluation.draws import uniforms
-from derive.evaluation.values import Value, dims, is_scalar, total
-from derive.expression.tree import Key
+from derive.evaluation.values import Value, dims, is_scalar, total, transposed
+from derive.expression.tree import Key, Node
 
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
@@ -80,13 +80,32 @@ def _waves(
     return waves
 
 
+def varying(evaluate: Evaluator, node: Node) -> Value:
+    """A symbol as a smooth function of others. At their drawn values it has its own."""
+    member, *variables = node.args
+    value, slot, shape = evaluate(member), evaluate.slot(member), evaluate.shape(member)
+    if node.name == "imaginary":
+        return unknown(evaluate, (slot, node.name), [value], shape, (node.name,)) * 2 - 1
+    kind = evaluate.setting.domain(family_of(member.key)).kind
+    if kind not in ("real", "symmetric", "definite", "diagonal", "skew"):
+        return value  # a count does not vary, and a simplex would not stay one
+    for moved, variable in {evaluate.slot(variable): variable for variable in variables}.items():
+        now = evaluate.lookup(moved, variable)
+        with evaluate.within(evaluate.outermost):
+            start = evaluate.lookup(moved, variable)
+        waves = [unknown(evaluate, (slot, moved), [at], shape, ("",)) for at in (now, start)]
+        change = waves[0] - waves[1]
+        value = value * (1 + (change if kind == "real" else change + transposed(change)) / 16)
+    return value
+
+
 def invertible(evaluate: Evaluator, name: str, index: object, value: Value) -> Value:
     """A monotonic function, or its inverse. Only a distribution function is known to increase."""
     base = name.removesuffix("^{-1}")
     slope, shift = (coefficients(evaluate, (), (base, index, part), (1, 1)) + 0.5 for part in "ab")
     if (
         base != "F"
-        and not evaluate.setting.declarations.increasing
+        and not evaluate.setting.declarations.having("increasing")
         and evaluate.model.style.signs < 0
     ):
         slope = -slope

@@ -26,6 +26,26 @@ class TooCostly(NotEvaluable):
         super().__init__("it is too costly to evaluate")
 
 
+class Misfit(NotEvaluable):
+    """Shapes that do not conform, as after an edit that was made with no regard for them."""
+
+    def __init__(self) -> None:
+        super().__init__("its parts do not fit together")
+
+
+def require_alike(*values: Value) -> None:
+    """Raises Misfit unless all the arrays among `values` have one shape."""
+    if len({dims(value) for value in values} - {(1, 1)}) > 1:
+        raise Misfit
+
+
+def square(value: Value) -> Value:
+    rows, columns = dims(value)
+    if rows != columns:
+        raise Misfit
+    return value
+
+
 def dims(value: Value) -> tuple[int, int]:
     return value.shape[-2:] if type(value) is np.ndarray else (1, 1)
 
@@ -93,6 +113,8 @@ def joined(blocks: Sequence[Value], axis: int) -> Value:
 
 
 def _matmul(left: Value, right: Value) -> Value:
+    if left.shape[-1] != right.shape[-2]:
+        raise Misfit
     return left.dot(right) if left.ndim == right.ndim == 2 else left @ right  # twice as quick
 
 
@@ -114,6 +136,7 @@ def product(factors: Sequence[Value], *, dot: bool = False) -> Value:
     if not stack:
         return scale
     if dot and len(stack) == 2 and stack[0].shape[-1] == stack[1].shape[-1] == 1:
+        require_alike(*stack)
         return total(stack[0] * stack[1]) * scale
     result = stack[0]
     for factor in stack[1:]:

@@ -25,7 +25,7 @@ class Op:
     POW: Op  # base, exponent
     TRANSPOSE: Op  # operand
     BARS: Op  # operand: absolute value, determinant or size
-    NORM: Op  # "1", "2", "F" or "inf"; operand
+    NORM: Op  # "1", "2", "F", "inf", or "" with no subscript; operand
     FUNCTION: Op  # a built-in function; arguments
     CALL: Op  # the opening bracket; the symbol called, then arguments and SEPARATORs
     SEPARATOR: Op  # "|", ";" or "||" among arguments
@@ -50,6 +50,7 @@ class Op:
     MOMENT: Op  # E, var or cov; the subscript, then arguments and SEPARATORs
     PROBABILITY: Op  # the symbol, such as p or q_\phi, then arguments and SEPARATORs
     DENSITY: Op  # a named law; the variable (ABSENT for the law itself), then parameters
+    VARYING: Op  # a symbol, then the variables that it depends on
     ELLIPSIS: Op
     ANY_CONSTANT: Op  # the word "const"
     OPAQUE: Op  # what the construct is; its operands. It has a value, but we cannot compute it

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from derive.documents.markdown import FRONT_MATTER
 from derive.documents.model import Block, Formula, Heading, Prose, Source
+from derive.documents.words import END_OF_UNIT
 from derive.reports.mathml import as_source, draw
 from derive.reports.records import CheckedDocument
 from derive.tex.tokens import Token
@@ -69,7 +70,7 @@ def _as_read(blocks: Sequence[Block]) -> Iterator[str]:
         elif isinstance(block, Heading):
             yield f"\n\n{'#' * min(block.level, 6)} {_literal(' '.join(block.text.split()))}\n\n"
         elif isinstance(block, Prose):
-            yield _literal(block.text)
+            yield _literal(block.text.replace(END_OF_UNIT, ""))
 
 
 def _text(text: str) -> str:

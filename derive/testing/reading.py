@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from derive.context.facts import rules_of
+from derive.context.declarations import Declarations
+from derive.context.equations import rules_of
 from derive.context.rules import Site, Use
-from derive.context.setting import Declarations
 from derive.context.standalone import read_formulas
 from derive.context.statements import Statement
 from derive.derivations.domains import Domain

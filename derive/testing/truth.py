@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from derive.context import domains as values
+from derive.context.declarations import Declarations
 from derive.context.densities import LAWS
 from derive.context.dimensions import Dim, Length, ShapeError
 from derive.context.domains import Family, family
 from derive.context.kinds import Kind
-from derive.context.setting import Declarations, Setting
+from derive.context.setting import Setting
 from derive.derivations.domains import Covariance, Integer, Real, Vector
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model, Style

@@ -10,10 +10,12 @@ from derive.expression.tree import Span
 from derive.tex import vocabulary as words
 from derive.tex.brackets import closes, opens, split
 from derive.tex.items import Item, read_items
+from derive.tex.numbers import is_one_number, numeral_at
 from derive.tex.tokens import Token
 
 _OPERATORS = frozenset({"+", "-", r"\cdot", r"\times", "/", r"\pm", "*"})
 _PUNCTUATION = frozenset({",", ";", ".", "。", "、"})
+_MOST_UNCLOSED = 8
 _BLANK = frozenset({"&", r"\quad"})
 _CONDITION = re.compile(r"\b(for|if|when|whenever|provided|assuming|s\.t|subject)\b|forall|若|当")
 _WHERE = re.compile(r"\b(where|with|let)\b|其中|令|где")
@@ -48,7 +50,7 @@ def read_chains(tokens: Sequence[Token]) -> list[Chain]:
     """The statements of a formula, in order. One without a relation has a single side."""
     items = list(_flatten(read_items(tokens)))
     rows = [row for row in split(items, "\\\\") if any(i.text not in _BLANK for i in row)]
-    builder = _Builder()
+    builder = _Builder(_never_closed(items))
     for number, row in enumerate(rows):
         builder.add_row(number, row, rows[number + 1] if number + 1 < len(rows) else [])
     labels = [item.text for item in items if item.font == "label"]
@@ -56,6 +58,18 @@ def read_chains(tokens: Sequence[Token]) -> list[Chain]:
     for chain in chains:
         chain.labels = labels
     return chains
+
+
+def _never_closed(items: list[Item]) -> set[int]:
+    """The identities of the brackets that stay open, and would swallow a sign in their row."""
+    waiting: list[int] = []
+    for place, item in enumerate(items):
+        if opens(item):
+            waiting.append(place)
+        elif closes(item) and waiting:
+            waiting.pop()
+    rests = {place: split(items[place + 1 :], "\\\\")[0] for place in waiting[-_MOST_UNCLOSED:]}
+    return {id(items[place]) for place, rest in rests.items() if _has_relation(rest)}
 
 
 def is_relation(item: Item) -> bool:
@@ -155,7 +169,8 @@ def _has_relation(row: Sequence[Item]) -> bool:
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, unclosed: set[int]) -> None:
+        self.unclosed = unclosed
         self.chains = [Chain()]
         self.main = self.chains[0]  # the chain that a row opening with a sign continues
         self.depth = 0
@@ -221,7 +236,11 @@ class _Builder:
 
     def add(self, row: list[Item], position: int) -> int:
         item = row[position]
-        if not item.font and item.text.isalnum() and len(item.text) == 1:
+        if item.text.isdigit() and not self.depth and (length := self.numeral(row, position)):
+            self.side.extend(row[position : position + length])
+            return position + length
+        is_plain = not item.font and item.text.isalnum() and len(item.text) == 1
+        if is_plain or id(item) in self.unclosed:
             self.side.append(item)
         elif self.depth or opens(item):
             if not self.depth and (end := _remark_end(row, position, bool(self.side))):
@@ -250,6 +269,19 @@ class _Builder:
         else:
             self.side.append(item)
         return position + 1
+
+    def numeral(self, row: list[Item], position: int) -> int:
+        """How many items make one number with commas in it. After `n =`, a list is likelier."""
+        if position and (
+            row[position - 1].text in (",", "_", "^") or row[position - 1].text.isdigit()
+        ):
+            return 0
+        text, chain = numeral_at(row, position), self.chains[-1]
+        following = row[position + len(text) : position + len(text) + 2]
+        is_named = len(chain.signs) == 1 and not self.side and _is_name(chain.sides[0])
+        goes_on = len(following) == 2 and following[0].text == "," and following[1].text == r"\dots"
+        is_one = "," in text and not goes_on and is_one_number(text, may_be_list=is_named)
+        return len(text) * is_one
 
     def add_sign(self, item: Item) -> None:
         chain = self.chains[-1]
@@ -333,13 +365,18 @@ class _Builder:
             self.main = self.chains[-1]
 
 
+def _is_name(side: list[Item]) -> bool:
+    return len(side) == 1 or (len(side) == 3 and side[1].text == "_")
+
+
 def _is_dots(chain: Chain) -> bool:
     return [item.text for item in chain.sides[0]] == [r"\dots"]
 
 
 def _is_decimal_point(row: list[Item], position: int) -> bool:
     following = row[position + 1].text if position + 1 < len(row) else ""
-    return row[position].text == "." and following.isdigit()
+    repeats = following in (r"\bar", r"\dot") and position > 0 and row[position - 1].text.isdigit()
+    return row[position].text == "." and (following.isdigit() or repeats)
 
 
 def _remark_end(row: list[Item], position: int, after_content: bool) -> int:

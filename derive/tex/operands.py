@@ -11,6 +11,7 @@ from derive.tex import calculus, operators
 from derive.tex import vocabulary as words
 from derive.tex.brackets import split
 from derive.tex.items import Item, ParseError
+from derive.tex.numbers import read_number
 
 if TYPE_CHECKING:
     from derive.tex.parser import Parser
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 _STYLES = {"cal": r"\mathcal{%s}", "bb": r"\mathbb{%s}", "frak": r"\mathfrak{%s}"}
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceil"}
 _OTHERWISE = ("otherwise", "else", "o.w", "其他", "其它", "иначе", "elsewhere")
-MAX_DIGITS = 1000
 
 
 def operand(parser: Parser) -> Node:
@@ -42,7 +42,8 @@ def _operand(parser: Parser) -> Node:
     if item.is_letter or item.font in ("word", "text"):
         return Node(Op.SYMBOL, (), name_of(item), (item.start, item.end))
     if item.text.isdigit() or (item.text == "." and parser.peek().text.isdigit()):
-        return _number(parser, item)
+        parser.position -= 1
+        return read_number(parser)
     if item.text in words.ACCENTS:
         return _accented(item.text, parser.argument())
     return _command(parser, item)
@@ -55,26 +56,6 @@ def name_of(item: Item) -> str:
         kept = "".join(c for c in item.text if c.isalnum() or c in " -")
         return rf"\mathrm{{{kept}}}" if item.font == "word" else rf"\text{{{kept}}}"
     return _STYLES.get(item.font, "%s") % item.text
-
-
-def _number(parser: Parser, first: Item) -> Node:
-    digits = first.text
-    while parser.peek().items is None and (
-        parser.peek().text.isdigit()
-        or (parser.peek().text == "." and "." not in digits and parser.peek(1).text.isdigit())
-    ):
-        if parser.peek().spaced and not all(parser.peek(i).text.isdigit() for i in range(3)):
-            break
-        digits += parser.take().text
-    if not digits.isascii():
-        raise ParseError(f"the digits {digits} are not understood")
-    if len(digits) > MAX_DIGITS:
-        raise ParseError(f"a number has more than {MAX_DIGITS} digits")
-    if digits in ("0", "1") and (first.font in ("bold", "bb") or parser.peek().text == "_"):
-        return symbol(rf"\mathbb{{{digits}}}")  # a vector of ones or zeros, or an indicator
-    if parser.skip(r"\%"):
-        return Node(Op.DIV, (number(digits), number(100)))
-    return number(digits)
 
 
 def _accented(accent: str, base: Node) -> Node:

@@ -32,6 +32,8 @@ _STACKED = frozenset({r"\underset", r"\overset", r"\stackrel"})
 _BRACKETS = ("(", "[", r"\{")
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "arctanh"}
 _INVERSES |= {"logit": "sigmoid", "exp": "log", "log": "exp"}
+_INVERSES |= {"erf": "erfinv", "sigmoid": "logit", "sinh": "arcsinh", "cosh": "arccosh"}
+_OF_MATRICES = frozenset({"det", "trace", "diag"})  # where the power of the value is meant
 
 
 def starts_operator(parser: Parser) -> bool:
@@ -104,6 +106,8 @@ def _function(parser: Parser) -> Node:
     base, exponent = parser.read(lower), parser.read(upper)
     if exponent == MINUS_ONE and name in _INVERSES:
         name, exponent = _INVERSES[name], ABSENT
+    elif exponent == MINUS_ONE and name not in _OF_MATRICES:
+        raise ParseError(f"the inverse of {name} is not known")
     start = parser.peek().start
     inner = _bracketed(parser)
     if inner is None:

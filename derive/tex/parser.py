@@ -26,6 +26,8 @@ _ENDS_TERM = frozenset({"+", "-", ",", ";", ":", r"\pm", r"\mp", r"\setminus", *
 _ENDS_TERM |= words.RELATIONS
 _BRACES = frozenset({r"\underbrace", r"\overbrace"})
 _LAYOUT = ("&", "\\\\", r"\quad")
+_ARGUMENTS = dict.fromkeys(("^", "_", r"\sqrt", *words.ACCENTS), 1)
+_ARGUMENTS |= dict.fromkeys((r"\frac", r"\binom", r"\underset", r"\overset", r"\stackrel"), 2)
 MAX_DEPTH = 500  # of a tree; a/b/c/... nests with no bracket
 UNBALANCED = "a bracket too many or too few at the end"
 BRACE_LABEL = "label of a brace"
@@ -102,6 +104,22 @@ def _without_braces(items: list[Item], choices: Choices) -> list[Item]:
     return opened
 
 
+def _ungrouped(items: list[Item]) -> list[Item]:
+    """Opens the braces that hold a sum and are no command's argument: they print no brackets."""
+    if len(items) < 2 or not any(item.is_brace for item in items):
+        return items
+    opened: list[Item] = []
+    owed = 0  # arguments that the last command has yet to take
+    for place, item in enumerate(items):
+        inner = nest(item.items or []) if item.is_brace and not owed else []
+        is_whole = any(i.text in (*words.INFIXES, *words.RELATIONS, "\\\\") for i in inner)
+        is_sum = not is_whole and any(i.text in ("+", "-") for i in inner[1:])
+        opened += _ungrouped(inner) if is_sum else [item]
+        is_optional = item.text == "[" and items[place - 1].text == r"\sqrt"
+        owed = _ARGUMENTS.get(item.text, 0) + max(owed - (not is_optional), 0)
+    return opened
+
+
 def _is_sum(items: list[Item]) -> bool:
     """Whether a brace holds several terms, so that a sign or a factor before it takes them all."""
     return (
@@ -121,10 +139,11 @@ class Parser:
                 item.items != [] or not place or items[place - 1].text in "^_" or not item.is_brace
             )
         ]
+        self.is_list = nested  # between brackets, where a comma parts arguments
         if not _BRACES.isdisjoint([item.text for item in items]):
             items = _without_braces(items, choices)
             nested = False
-        self.items = items if nested else nest(items)
+        self.items = _ungrouped(items if nested else nest(items))
         self.position = 0
         self.choices = choices
         self.open_bars: list[str] = []
@@ -369,7 +388,7 @@ class Parser:
             raise ParseError("a bar is never closed")
         if bar == "|":
             return Node(Op.BARS, (inner,), span=self.span_from(opener.start))
-        return Node(Op.NORM, (inner,), "2", self.span_from(opener.start))
+        return Node(Op.NORM, (inner,), "", self.span_from(opener.start))
 
     def scripts(self) -> tuple[Item | None, Item | None]:
         """The subscript and superscript that come next, in either order."""
@@ -391,4 +410,6 @@ class Parser:
         """A script as an expression."""
         if item is None or item.items == []:
             return ABSENT
-        return self.inside(item).whole() if item.is_brace else self.over([item]).whole()
+        inner = self.inside(item) if item.is_brace else self.over([item])
+        inner.is_list = True
+        return inner.whole()

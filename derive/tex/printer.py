@@ -253,7 +253,7 @@ _PRINTERS: dict[Op, Callable[[Node], str]] = {
     Op.BARS: lambda t: rf"\left|{to_tex(t.args[0])}\right|",
     Op.NORM: lambda t: (
         rf"\left\|{to_tex(t.args[0])}\right\|"
-        + {"2": "", "inf": r"_\infty"}.get(t.name, f"_{t.name}")
+        + {"": "", "inf": r"_\infty"}.get(t.name, f"_{t.name}")
     ),
     Op.FUNCTION: _function,
     Op.CALL: lambda t: f"{to_tex(t.args[0])}({arguments(t.args[1:])})",
@@ -279,6 +279,7 @@ _PRINTERS: dict[Op, Callable[[Node], str]] = {
     Op.MOMENT: _moment,
     Op.PROBABILITY: lambda t: f"{to_tex(t.args[0])}({arguments(t.args[1:])})",
     Op.DENSITY: _density,
+    Op.VARYING: lambda t: to_tex(t.args[0]),
     Op.ELLIPSIS: lambda _: r"\dots",
     Op.ANY_CONSTANT: lambda _: r"\mathrm{const}",
     Op.OPAQUE: _opaque,

@@ -168,6 +168,6 @@ BARE_WORDS = sorted(
 CONNECTIVES = frozenset(
     split_words(
         "for if where with and or when otherwise else then so thus hence since because as by"
-        " let iff given using i.e. s.t. s.t st all while provided but whereas"
+        " let iff given using i.e. s.t. s.t st all while provided but whereas in"
     )
 )

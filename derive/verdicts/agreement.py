@@ -24,9 +24,11 @@ _CLOSE = 1e-5
 
 
 def equal(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None:
+    if (sign := trial.exact_sign) is not None:
+        return not sign or _is_rounded(trial.claim, sample)
     is_arithmetic = not trial.setting.free and not sample.evaluator.approximate
     if sample.gap <= sample.tolerance and not (is_arithmetic and sample.difference):
-        return True
+        return bool(sample.size) or not _has_underflowed(trial, style, mode)
     if _is_rounded(trial.claim, sample):
         return True
     if sample.evaluator.approximate:
@@ -38,6 +40,35 @@ def equal(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None
     # Rounding errors shrink with the precision; a true difference stays.
     settled = trial.sample(style, mode, high_precision())
     return None if settled is None else settled.difference <= 1e-15 * sample.difference
+
+
+def _has_underflowed(trial: Trial, style: Style, mode: Mode) -> bool:
+    """Whether sides that are both zero in float64 are only too small for it, and differ."""
+    sides = trial.claim.left, trial.claim.right
+    names = {node.name for side in sides for node in side.find(Op.FUNCTION)}
+    if "exp" not in names or trial.setting.has(Op.DERIVATIVE, Op.INTEGRAL, Op.MOMENT, Op.LIMIT):
+        return False
+    evaluate = trial.evaluator(style, mode, high_precision())
+    left, right = (np.sum(abs(evaluate.number(evaluate.value(side)))) for side in sides)
+    return bool(max(left, right) < 1e-250 and abs(left - right) * 1e10 > max(left, right))
+
+
+def ordered(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None:
+    is_strict = trial.claim.is_strict
+    if (sign := trial.exact_sign) is not None:
+        return sign >= is_strict
+    slack, room = sample.tolerance * sample.size, float(np.min(sample.right - sample.left))
+    if room > slack or (room >= -slack and not is_strict):
+        return True
+    if room < -max(slack, _CLOSE * sample.size, 1e-9):
+        return False
+    if sample.evaluator.approximate:
+        return not is_strict
+    settled = trial.sample(style, mode, high_precision())
+    if settled is None or (is_strict and style.scale in ("large", "tiny", "wide")):
+        return None  # a tail may be too thin for any precision
+    is_tie = settled.difference <= 1e-30 * max(settled.size, 1)
+    return not is_strict if is_tie else bool(np.all(settled.left <= settled.right))
 
 
 def _equal_by_finer_rule(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None:
@@ -135,7 +166,7 @@ def _parts(tree: Node, op: Op) -> list[Node]:
 
 
 def _is_rounded(claim: Claim, sample: Sample) -> bool:
-    """Whether one side is a decimal to which the other rounds, or is cut off."""
+    """Whether one side is a decimal to which the other rounds."""
     for side, own, other in (
         (claim.left, sample.left, sample.right),
         (claim.right, sample.right, sample.left),
@@ -143,7 +174,6 @@ def _is_rounded(claim: Claim, sample: Sample) -> bool:
         literal = side.args[0] if side.op is Op.NEG else side
         if literal.op is Op.NUMBER and "." in literal.name and np.size(other) == 1:
             unit = 10.0 ** -len(literal.name.split(".")[1])
-            excess = (other - own).item() * (-1 if side.op is Op.NEG else 1)
-            if -0.5000001 * unit <= excess < 0.999999 * unit and sample.gap < 0.11:
+            if abs(other - own).item() <= 0.5000001 * unit and sample.gap < 0.11:
                 return True
     return False

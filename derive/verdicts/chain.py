@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from derive.context.conventions import usual_meaning
 from derive.context.domains import family
-from derive.context.facts import isolate
+from derive.context.equations import isolate
 from derive.context.reading import quantities
 from derive.context.rules import Site, head_of, heads_in
 from derive.context.scope import Scope
 from derive.context.statements import Statement
+from derive.context.usual_notation import usual_meaning
 from derive.expression.substitution import fresh
 from derive.expression.tree import Node, Op, relation, symbol
 from derive.tex import vocabulary as words
@@ -134,6 +134,7 @@ def _restated(link: Link) -> Statement | None:
 def _rule_on(link: Link, best: Attempt, place: int, *, defines: bool) -> Ruling:
     statement, outcome = link.context.statement, best.outcome
     if outcome.status is Status.HOLDS:
+        link.settle_conventions(best)
         source = best.reading.follows
         reason = f"it follows from line {source.line}" if source else "it held in every model tried"
         return Ruling(Verdict.CONFIRMED, reason, best, link)
@@ -165,7 +166,9 @@ def _rule_on(link: Link, best: Attempt, place: int, *, defines: bool) -> Ruling:
 
 
 def _spoken(assumption: str) -> str:
-    return "the variables are independent" if "independent" in assumption else assumption
+    if "independent" in assumption:
+        return "the variables are independent"
+    return assumption[6:-1] if assumption.startswith(r"\text{") else assumption
 
 
 def _lonely(attempt: Attempt) -> list[Node]:

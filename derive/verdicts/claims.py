@@ -6,7 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from derive.context.domains import Family, family
-from derive.context.facts import antiderivative
+from derive.context.equations import antiderivative
 from derive.expression.substitution import substitute
 from derive.expression.tree import ZERO, Node, Op, add, multiply, negate, split_arguments
 from derive.tex import vocabulary as words
@@ -30,19 +30,21 @@ class Claim(NamedTuple):
     right: Node
     interest: tuple[frozenset[Family], ...] = ()
     is_stated: bool = False  # the text names the variables, so no others are tried
+    is_strict: bool = False  # of an inequality
 
 
 def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) -> Claim:
     """`subject` is the first side of the chain, which may show what the variables are."""
     if sign in words.ORDERS:
-        return Claim(Form.ORDER, *((left, right) if sign in ("<", r"\le") else (right, left)))
+        low, high = (left, right) if sign in ("<", r"\le") else (right, left)
+        return Claim(Form.ORDER, low, high, is_strict=sign in ("<", ">"))
     is_problem = (
         left.op is right.op is Op.EXTREMUM
         and left.name != right.name
         and left.args[1]
         and right.args[1]
     )
-    if is_problem or (_is_maximiser(left) and _is_maximiser(right)):
+    if (is_problem or (_is_maximiser(left) and _is_maximiser(right))) and _one_set(left, right):
         return _maximisers(left, right)
     if antiderivative(left, right):
         return Claim(
@@ -72,6 +74,12 @@ def _is_log_scale(tree: Node) -> bool:
 
 def _is_maximiser(tree: Node) -> bool:
     return tree.op is Op.EXTREMUM and tree.name.startswith("arg")
+
+
+def _one_set(left: Node, right: Node) -> bool:
+    """Whether two optima range over the same values; a set that is left out is taken as kept."""
+    sets = {(test.name, test.args[1]) for side in (left, right) if (test := side.args[2])}
+    return len(sets) < 2
 
 
 def _maximisers(left: Node, right: Node) -> Claim:

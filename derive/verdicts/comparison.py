@@ -5,13 +5,12 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
-from derive.context.domains import REAL, Family, family
+from derive.context.domains import INTEGER, REAL, Family, family
 from derive.context.setting import Setting
 from derive.evaluation.constraints import satisfy
 from derive.evaluation.evaluator import Evaluator, Mode, Purse
@@ -22,10 +21,14 @@ from derive.expression.tree import INFINITY, ZERO, Node, Op
 from derive.tex.printer import to_tex
 from derive.verdicts import agreement
 from derive.verdicts.claims import Claim, Form
-from derive.verdicts.samples import Sample, compare, is_finite
+from derive.verdicts.exact import sign_of_gap
+from derive.verdicts.probes import across_ranges, probes, tightest
+from derive.verdicts.samples import Sample, compare, high_precision, is_finite
 from numeric.arithmetic import FLOAT64, Arithmetic
 
 BOTH_VANISH = "both sides are zero in every model, which shows nothing"
+BOTH_HAVE_VALUES = r"\text{both sides have a value}"
+_PROBING_WORK = 200_000
 _HUGE = 1e8
 _POINTS, _PIECEWISE_POINTS, _ORDER_POINTS = 3, 14, 40
 _STYLES = (
@@ -55,6 +58,7 @@ class Outcome(NamedTuple):
     style: Style = Style()
     mode: Mode = Mode()
     assumption: str = ""
+    is_probed: bool = False  # it held in ordinary models, and failed in a chosen one
 
 
 class Trial:
@@ -75,6 +79,7 @@ class Trial:
         self.met_dependence = False
         self.vanished = True
         self._smallest = math.inf
+        self._last: Sample | None = None
         self._ties: dict[Node, bool] = {}
         self.outcomes: dict[Mode, Outcome] = {}
 
@@ -92,16 +97,13 @@ class Trial:
             or (n.op is Op.SUM and (n.args[3] == INFINITY or self._sums_over_counts(n)))
             for n in nodes
         )
-        modes = [Mode(), Mode(exact=True)] if ranges else [Mode()]
-        if (
-            len(self.setting.random) > 1
-            or any(
-                (n.op is Op.PROBABILITY and len(n.args) > 2) or n.op is Op.SEQUENCE for n in nodes
-            )
-            or (self.setting.random and self.setting.has(Op.SUM))
-        ):
-            modes.append(Mode(exact=has_law, independent=True))
-        return modes
+        graphs, supposed = [], []
+        if self.setting.has(Op.MOMENT, Op.PROBABILITY):
+            graphs = self.setting.cast.stated(self.setting.declarations.relations)
+            supposed = self.setting.cast.supposed()
+        first = graphs[0] if graphs else None
+        modes = [Mode(graph=first), *[Mode(exact=True, graph=first)] * ranges]
+        return modes + [Mode(exact=has_law, graph=graph) for graph in (*graphs[1:], *supposed)]
 
     def _sums_over_counts(self, node: Node) -> bool:
         index = node.args[1]
@@ -114,30 +116,31 @@ class Trial:
     def run(self, *, suppose: bool = True) -> Outcome:
         """With `suppose`, independence is tried even where the text does not state it."""
         outcomes = []
-        suppose = suppose or self.setting.declarations.independent
         for mode in self.modes:
-            if mode.independent and (not suppose or self._would_repeat(mode)):
+            if mode.is_supposed and (not suppose or self._would_repeat(mode)):
                 continue
             try:
                 outcome = self.outcomes[mode] = self.outcomes.get(mode) or self.run_in(mode)
             except NotEvaluable as error:
                 outcome = Outcome(Status.UNDECIDED, str(error), mode=mode)
             if outcome.status is Status.HOLDS:
-                return self._with_independence(outcome)
+                outcome = self.outcomes[mode] = self._with_independence(outcome)
+                if outcome.status is Status.HOLDS:
+                    return outcome
             outcomes.append(outcome)
         for outcome in outcomes:
             if outcome.status is Status.CONDITIONAL:
                 return outcome
         # A failure under a finite measure shows little, so exact integrals have the last word.
-        return next((o for o in outcomes if o.mode.exact and not o.mode.independent), outcomes[0])
+        return next((o for o in outcomes if o.mode.exact and not o.mode.is_supposed), outcomes[0])
 
     def _would_repeat(self, mode: Mode) -> bool:
         """Whether the run without independence never came to a place where it matters."""
-        return not self.met_dependence and mode._replace(independent=False) in self.outcomes
+        return not self.met_dependence and any(m.exact == mode.exact for m in self.outcomes)
 
     def failing_style(self, mode: Mode) -> Style | None:
         """A model in which the claim fails under `mode`. Raises NotEvaluable."""
-        if mode.independent and self._would_repeat(mode):
+        if mode.is_supposed and self._would_repeat(mode):
             return None
         if outcome := self.outcomes.get(mode):
             return outcome.style if outcome.status in (Status.FAILS, Status.CONDITIONAL) else None
@@ -145,10 +148,11 @@ class Trial:
         return next((style for style in styles if self.holds_at(style, mode) is False), None)
 
     def _with_independence(self, outcome: Outcome) -> Outcome:
-        if not (outcome.mode.independent or self.assumed_independence):
+        if not (outcome.mode.is_supposed or self.assumed_independence):
             return outcome
-        status = Status.HOLDS if self.setting.declarations.independent else Status.CONDITIONAL
-        return outcome._replace(status=status, assumption=r"\text{independent}")
+        if self.vanished and ZERO not in (self.claim.left, self.claim.right):
+            return outcome._replace(status=Status.UNDECIDED, reason=BOTH_VANISH)
+        return outcome._replace(status=Status.CONDITIONAL, assumption=r"\text{independent}")
 
     def run_in(self, mode: Mode) -> Outcome:
         wanted = _PIECEWISE_POINTS if self.setting.is_piecewise else _POINTS
@@ -157,13 +161,16 @@ class Trial:
         # An integral that has no value in the first models is most often divergent in all.
         patience = 2 if mode.exact else 5
         held, missed, negative_failure = 0, 0, None
-        self.vanished, self._smallest = True, math.inf
-        usable = "small"
+        self.vanished, self._smallest, self.assumed_independence = True, math.inf, False
+        if self.exact_sign is not None:
+            return self._by_arithmetic(mode)
+        usable, seen, has_lapsed = "small", None, False
         for style in self.styles(mode):
             if negative_failure and style.signs:
                 continue
             had_vanished = self.vanished
             result = self.holds_at(style, mode)
+            has_lapsed |= result is None
             if result is None and usable != style.scale and not self.constraints:
                 style = style._replace(scale=usable)  # noqa: PLW2901
                 result = self.holds_at(style, mode) if self.admitted(style, mode) else None
@@ -174,7 +181,7 @@ class Trial:
                 if missed > patience + 2 * held:
                     break
             elif result:
-                held += 1
+                held, seen = held + 1, seen or self._last
                 if is_copy and not self.vanished:  # it needed only to have a value
                     wanted = held
                     break
@@ -200,12 +207,76 @@ class Trial:
             return Outcome(Status.UNDECIDED, BOTH_VANISH, mode=mode)
         if not all(self._ties.values()):
             return Outcome(Status.UNDECIDED, "no model met a case that it tests for", mode=mode)
+        if is_copy or seen is None:
+            return Outcome(Status.HOLDS, mode=mode)
+        purse, vanished = self.purse, self.vanished
+        self.purse = Purse(_PROBING_WORK)
+        try:
+            may_lapse = has_lapsed or mode.exact or self.setting.has(Op.LIMIT)
+            if may_lapse and self.setting.is_ranged and self._is_one_sided(seen, mode):
+                return Outcome(Status.CONDITIONAL, "", Style(), mode, BOTH_HAVE_VALUES)
+            return self._probed(seen, mode)
+        finally:
+            self.purse, self.vanished = purse, vanished
+
+    @cached_property
+    def exact_sign(self) -> int | None:
+        is_plain = self.claim.form in (Form.EQUAL, Form.ORDER) and not self.constraints
+        return sign_of_gap(self) if is_plain else None
+
+    def _by_arithmetic(self, mode: Mode) -> Outcome:
+        sign, self.vanished = self.exact_sign, False
+        assert sign is not None
+        is_order = self.claim.form is Form.ORDER
+        holds = (
+            sign >= self.claim.is_strict if is_order else not sign or self.holds_at(Style(), mode)
+        )
+        return Outcome(Status.HOLDS if holds else Status.FAILS, mode=mode)
+
+    def _probed(self, seen: Sample, mode: Mode) -> Outcome:
+        """The claim in the models where a false one would hide. A failure there is made sure of."""
+        styles = list(probes(self, seen, mode))
+        with suppress(NotEvaluable):
+            if self.claim.form is Form.ORDER and not mode.exact:
+                styles += filter(None, [tightest(self, mode)])
+        for style in styles:
+            with suppress(NotEvaluable):
+                admitted = self.admitted(style, mode)
+                if admitted is None or self.holds_at(admitted, mode) is not False:
+                    continue
+                if style.scale == "tied":
+                    indices = r" \ne ".join(found[0] for found in self.setting.free_indices[:2])
+                    return Outcome(Status.CONDITIONAL, "", admitted, mode, indices)
+                if self._survives_precision(admitted, mode):
+                    return Outcome(Status.FAILS, style=admitted, mode=mode, is_probed=True)
         return Outcome(Status.HOLDS, mode=mode)
+
+    def _survives_precision(self, style: Style, mode: Mode) -> bool:
+        rough = self._last
+        if rough is None or rough.evaluator.approximate or self.constraints:
+            return style.scale not in ("large", "tiny")
+        if self.claim.form is not Form.EQUAL or rough.evaluator.work > 1500:
+            return True
+        fine = self.sample(style, mode, high_precision())
+        return fine is not None and fine.difference > 0.5 * rough.difference
+
+    def _is_one_sided(self, seen: Sample, mode: Mode) -> bool:
+        """Whether, on part of the stated range, one side has a value and the other has none."""
+        for style in across_ranges(self, seen) if not self.constraints else ():
+            with suppress(NotEvaluable):
+                if self.admitted(style, mode):
+                    evaluate = self.evaluator(style, mode)
+                    values = [evaluate.value(side) for side in (self.claim.left, self.claim.right)]
+                    is_sure = evaluate.has_diverged or not evaluate.approximate
+                    if is_sure and len({is_finite(FLOAT64, value) for value in values}) > 1:
+                        return True
+        return False
 
     @cached_property
     def reals(self) -> list[str]:
         """The symbols that take both signs."""
-        found = {to_tex(s) for s in self.setting.free if self.setting.domain(family(s)) == REAL}
+        signed = (REAL, INTEGER)
+        found = {to_tex(s) for s in self.setting.free if self.setting.domain(family(s)) in signed}
         return sorted(found) or (["f"] if self.setting.has(Op.CALL) else [])
 
     def _may_vanish_by_accident(self) -> bool:
@@ -262,7 +333,7 @@ class Trial:
         return sample
 
     def holds_at(self, style: Style, mode: Mode) -> bool | None:
-        sample = self.sample(style, mode)
+        sample = self._last = self.sample(style, mode)
         if sample is None:
             return None
         self.vanished = self.vanished and sample.size < 1e-7
@@ -270,7 +341,7 @@ class Trial:
         if self.claim.form is Form.EQUAL:
             return agreement.equal(self, sample, style, mode)
         if self.claim.form is Form.ORDER:
-            return bool(np.all(sample.left <= sample.right + sample.tolerance * sample.size))
+            return agreement.ordered(self, sample, style, mode)
         if self.claim.form is Form.MAXIMISER:
             return agreement.same_order(self, sample, style, mode)
         return agreement.constant_apart(self, sample, style, mode)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
@@ -28,12 +29,12 @@ def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
     if trial is None:
         return None
     trial.purse.left = _WORK
-    if trial.modes[-1].independent and trial.run().status is Status.CONDITIONAL:
+    if trial.modes[-1].is_supposed and trial.run().status is Status.CONDITIONAL:
         return None
     trial.purse.left = _WORK
     for mode in _modes(trial, failure):
         try:
-            if (style := _witness(trial, mode)) is not None and (
+            if (style := _witness(trial, mode, failure)) is not None and (
                 sample := _settled(trial, style, mode)
             ):
                 return _describe(trial, sample, style, mode), _curves(trial, sample)
@@ -52,17 +53,13 @@ def _modes(trial: Trial, failure: Attempt) -> list[Mode]:
     return [] if is_series else trial.modes[:1]
 
 
-def _witness(trial: Trial, mode: Mode) -> Style | None:
-    failing = []
-    for style, _ in zip(
-        trial.styles(mode), range(16 if trial.setting.is_piecewise else 8), strict=False
-    ):
-        if trial.holds_at(style, mode) is False:
-            failing.append(style)
-            if len(failing) == 2:
-                break
+def _witness(trial: Trial, mode: Mode, failure: Attempt) -> Style | None:
+    """A model in which the claim fails: one with simple numbers, if there is any."""
+    styles = islice(trial.styles(mode), 16 if trial.setting.is_piecewise else 8)
+    failing = list(islice((s for s in styles if trial.holds_at(s, mode) is False), 2))
     if len(failing) < 2:
-        return None
+        is_probed = failure.outcome.status is Status.FAILS and failure.outcome.is_probed
+        return failure.outcome.style if is_probed else None
     for seed in range(4):
         simple = trial.admitted(Style(seed, 0, "simple"), mode)
         if simple is not None and trial.holds_at(simple, mode) is False:

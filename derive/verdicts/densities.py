@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.context.domains import family
-from derive.context.facts import isolate
+from derive.context.equations import isolate
 from derive.context.reading import Reading
 from derive.context.rules import Rule
 from derive.context.statements import Statement

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from derive.context.domains import family
-from derive.context.facts import is_name, isolate
+from derive.context.equations import is_name, isolate
 from derive.context.reading import Reading
 from derive.context.rules import Rule, Use
 from derive.context.statements import Statement

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from derive.context.complex_numbers import NotSplit
+from derive.context.dependence import CONSTANT_READING, Dependence
 from derive.context.dimensions import ShapeError
 from derive.context.domains import REAL, family
 from derive.context.reading import Reading
@@ -13,8 +15,10 @@ from derive.context.rules import Use
 from derive.context.setting import Setting
 from derive.context.statements import Side
 from derive.evaluation.evaluator import Purse
+from derive.evaluation.values import NotEvaluable
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import BRACE_LABEL
+from derive.tex.vocabulary import ORDERS
 from derive.verdicts.claims import Claim, Form, make_claim
 from derive.verdicts.comparison import BOTH_VANISH, Outcome, Status, Trial
 from derive.verdicts.premises import by_bayes, constrained, following
@@ -54,17 +58,39 @@ class Link:
     def _form(self) -> Form:
         return make_claim(self.sign, self.left, self.right).form
 
-    def claim(self, left: Node, right: Node) -> Claim:
+    @cached_property
+    def _dependence(self) -> Dependence:
+        others = [self.left, *self.context.statement.trees]
+        return Dependence([self.right], others, self.context.declarations)
+
+    def prepared(self, left: Node, right: Node, flip: str = "") -> tuple[Node, Node]:
+        """The sides with all that the document leaves unwritten. Raises NotEvaluable."""
+        context = self.context
+        left, right = map(context.scope.conventions.applied, (left, right))
+        if left.has(Op.DERIVATIVE, Op.LIMIT) or right.has(Op.DERIVATIVE, Op.LIMIT):
+            left, right = self._dependence.shown((left, right), sparingly=flip == CONSTANT_READING)
+        if context.splitter.is_complex(left) or context.splitter.is_complex(right):
+            try:
+                return context.splitter.as_real(left, right, is_ordered=self.sign in ORDERS)
+            except NotSplit as error:
+                raise NotEvaluable(str(error)) from None
+        return left, right
+
+    def claim(self, left: Node, right: Node, flip: str = "") -> Claim:
         """What the link's sign claims of these sides, in the variables that the text names."""
         statement = self.context.statement
-        claim = make_claim(self.sign, left, right, statement.sides[0].tree)
+        claim = make_claim(self.sign, *self.prepared(left, right, flip), statement.sides[0].tree)
         if statement.variables and claim.form in (Form.PROPORTIONAL, Form.OFFSET):
             named = frozenset(map(family, statement.variables))
             return claim._replace(interest=(named,), is_stated=True)
         return claim
 
     def attempt(self, reading: Reading) -> Attempt:
-        statement, claim = self.context.statement, self.claim(reading.left, reading.right)
+        try:
+            claim = self.claim(reading.left, reading.right, reading.flip)
+        except NotEvaluable as error:
+            return Attempt(reading, Outcome(Status.UNDECIDED, str(error)))
+        statement = self.context.statement
         is_loosened = claim.form is not self._form
         if is_loosened and claim.form is not Form.MAXIMISER and not _is_normalised(self.right):
             reason = "what is known of its left side leaves a constant open"
@@ -82,36 +108,69 @@ class Link:
             return Attempt(
                 reading, Outcome(Status.UNDECIDED, "a definition took away its variable")
             )
+        constraints = tuple(map(self.context.scope.conventions.applied, reading.constraints))
         companions = [tree for tree in statement.trees if tree not in (self.left, self.right)]
         self.purse.left -= 6 * (reading.left.size + reading.right.size)
         try:
             setting = Setting(
                 (claim.left, claim.right),
-                self.context.scope.declarations,
+                self.context.declarations,
                 companions,
-                reading.constraints,
+                constraints,
             )
         except ShapeError as error:
             return Attempt(reading, Outcome(Status.UNDECIDED, str(error)), is_misfit=True)
-        trial = Trial(claim, setting, reading.constraints, self.purse)
+        trial = Trial(claim, setting, constraints, self.purse)
         outcome = trial.run(suppose=self.supposes)
         if outcome.status is Status.FAILS and self.sign == r"\propto" and claim.form is Form.OFFSET:
             # On the log scale the sign mostly means "up to a constant", but it may mean a factor.
-            ratio = Trial(
-                claim._replace(form=Form.PROPORTIONAL), setting, reading.constraints, self.purse
-            )
+            ratio = Trial(claim._replace(form=Form.PROPORTIONAL), setting, constraints, self.purse)
             if (other := ratio.run()).status is Status.HOLDS:
                 return Attempt(reading, other, ratio)
-        if outcome.status is Status.HOLDS and trial.vanished and _merges_symbols(reading):
+        if outcome.status is Status.HOLDS and trial.vanished and self._is_degenerate(reading):
             return Attempt(reading, Outcome(Status.UNDECIDED, BOTH_VANISH))
+        if (
+            outcome.status is Status.HOLDS
+            and self.left.name in ("max", "min")
+            and claim.form is Form.MAXIMISER
+        ):
+            assumption = r"\text{the sign equates the problems, and not their values}"
+            outcome = outcome._replace(status=Status.CONDITIONAL, assumption=assumption)
         return Attempt(reading, outcome, trial)
+
+    def _is_degenerate(self, reading: Reading) -> bool:
+        """Whether sides that vanish do so only by a restriction, which hides how they differ."""
+        if ZERO in (self.left, self.right) or not self.right.free:
+            return False
+        definitions = tuple(rule for rule in reading.rules if not rule.is_restriction)
+        unrestricted = self.replay(replace(reading, rules=definitions), self.left, self.right)
+        is_restricted = (
+            len(definitions) < len(reading.rules) and unrestricted.right != reading.right
+        )
+        return is_restricted or reading.flip == CONSTANT_READING
+
+    def settle_conventions(self, held: Attempt) -> None:
+        """A step that holds in one way only shows which way the document goes."""
+        conventions, reading = self.context.scope.conventions, held.reading
+        for convention in conventions.open_in((self.left, self.right, reading.left, reading.right)):
+            if reading.flip == convention.name:
+                conventions.settled[convention] = True
+                continue
+            left, right = map(convention.turned, (reading.left, reading.right))
+            if not self.attempt(replace(reading, left=left, right=right)).holds:
+                conventions.settled[convention] = False
 
     def search(self, *, thorough: bool = True, known: bool = True, most: int = 99) -> Attempt:
         """The attempt that holds, of the first `most`; or else the one that best says why not."""
         start, seen, is_deferred = Reading(self.left, self.right), set(), False
         readings = self._readings(start, thorough) if known else following(self.context, start)
         for reading in readings:
-            key = (reading.left, reading.right, reading.constraints)
+            key = (
+                reading.left,
+                reading.right,
+                reading.constraints,
+                reading.flip == CONSTANT_READING,
+            )
             if key in seen or self._is_astray(reading):
                 continue
             if (reading.rules or reading is start) and self._is_futile(reading):
@@ -182,6 +241,11 @@ class Link:
     def _flips(self) -> Iterator[Reading]:
         if self.sides is None:
             return
+        for convention in self.context.scope.conventions.open_in((self.left, self.right)):
+            left, right = map(convention.turned, (self.left, self.right))
+            yield Reading(left, right, flip=convention.name)
+        if self.left.has(Op.DERIVATIVE) and self._dependence.is_ambiguous:
+            yield Reading(self.left, self.right, flip=CONSTANT_READING)
         for kind in sorted(self.sides[0].choices.met | self.sides[1].choices.met):
             left, right = (side.flipped(kind) for side in self.sides)
             pairs = ((left, right), (left, self.right), (self.left, right))
@@ -194,7 +258,8 @@ class Link:
         """`flipped` with the rules that brought the usual reading closest."""
         used = [a.reading for a in self.attempts if a.reading.rules and not a.reading.flip]
         if used:
-            yield self.replay(min(used, key=lambda r: r.imbalance), flipped.left, flipped.right)
+            closest = replace(min(used, key=lambda r: r.imbalance), flip=flipped.flip)
+            yield self.replay(closest, flipped.left, flipped.right)
 
     def replay(self, reading: Reading, left: Node, right: Node) -> Reading:
         """The rules and constraints of `reading`, applied to other sides."""
@@ -204,13 +269,6 @@ class Link:
         return Reading(
             left, right, reading.rules, reading.constraints, reading.flip, reading.follows
         )
-
-
-def _merges_symbols(reading: Reading) -> bool:
-    """Whether a rule such as p = q may be all that makes two differences agree."""
-    return ZERO not in (reading.left, reading.right) and any(
-        rule.pattern.op is rule.replacement.op is Op.SYMBOL for rule in reading.rules
-    )
 
 
 def _is_normalised(tree: Node) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from derive.context.calculus import likelihood_times_prior
 from derive.context.domains import family
-from derive.context.facts import is_name
+from derive.context.equations import is_name
 from derive.context.reading import Reading
 from derive.context.rules import Exactly, Use
 from derive.context.statements import Statement
@@ -70,6 +70,7 @@ def constrained(context: Context, reading: Reading) -> Iterator[Reading]:
     """`reading` in models that satisfy earlier equations which define no one symbol."""
     known = {family(member) for side in (reading.left, reading.right) for member in side.free}
     recent = [s for s in context.scope.equations[-8:] if s.section == context.statement.section]
+    recent = [s for s in recent if context.scope.is_in_force(s, is_equation=True)]
     found: list[Node] = []
     for other in dict.fromkeys(
         (*context.cited, *context.later, *reversed(recent), *context.scope.assumed)

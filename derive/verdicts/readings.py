@@ -11,8 +11,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from derive.context.calculus import factorisations
-from derive.context.conventions import usual_meaning
+from derive.context.complex_numbers import Splitter
 from derive.context.customs import Summed, customary_values, summed
+from derive.context.declarations import Declarations
 from derive.context.domains import family
 from derive.context.kinds import Kind
 from derive.context.matching import valued, variable_name
@@ -20,6 +21,7 @@ from derive.context.reading import Reading, unlikeness
 from derive.context.rules import Convention, Exactly, Head, Rule, Site, Use
 from derive.context.scope import Scope
 from derive.context.statements import Statement
+from derive.context.usual_notation import usual_meaning
 from derive.expression.names import is_bold
 from derive.expression.tree import ABSENT, Key, Node, Op
 
@@ -97,6 +99,14 @@ class Context:
                     for head in rule.heads:
                         self._near.setdefault(head, []).append(rule)
 
+    @cached_property
+    def declarations(self) -> Declarations:
+        return self.scope.declarations_for(self.statement)
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        return Splitter(self.statement.trees, self.declarations)
+
     def exclude(self, rule: Rule) -> None:
         self._excluded.add(rule)
         self._found = {}
@@ -120,9 +130,16 @@ class Context:
         source = rule.statement
         if source is None or source in self.scope.assumed:
             return True
-        if rule.use is Use.VALUE and source.section != self.statement.section:
-            return False
+        is_equation = rule.use is Use.TERM and not rule.pattern.has(Op.MOMENT, Op.PROBABILITY)
+        if rule.is_restriction and not self.scope.is_in_force(source, is_equation=is_equation):
+            return source.section == self.statement.section and self._is_written_in(rule)
         return self.statement.number - source.number <= _REACH[rule.use]
+
+    def _is_written_in(self, rule: Rule) -> bool:
+        """Whether the step has the very decimal that a rule gives, which is no accident."""
+        value = rule.replacement
+        is_decimal = value.op is Op.NUMBER and "." in value.name
+        return is_decimal and any(value in tree.find(Op.NUMBER) for tree in self.statement.trees)
 
     def _candidates(self, head: Head, reading: Reading) -> Sequence[Rule]:
         if head not in reading.customary:
@@ -145,10 +162,7 @@ class Context:
                     yield self._made(Rule, node, value, indices)
             elif node.op is Op.PROBABILITY:
                 for value in factorisations(node, self.stated, reading.members or self._members):
-                    if (
-                        value not in (reading.left, reading.right)
-                        or self.scope.declarations.independent
-                    ):
+                    if value not in (reading.left, reading.right) or self.declarations.relations:
                         yield self._made(Exactly, node, value, frozenset())
 
     def _made(self, kind: type[Rule], node: Node, value: Node, variables: frozenset[Node]) -> Rule:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from derive.evaluation.evaluator import Evaluator
-from derive.evaluation.values import NotEvaluable, Value
+from derive.evaluation.values import Misfit, NotEvaluable, Value
 from numeric.arithmetic import Arithmetic, Multiprecision
 
 _DIGITS = 40
@@ -54,7 +54,7 @@ def compare(evaluate: Evaluator, left: Value, right: Value) -> Sample | None:
         )
     shapes = getattr(left, "shape", ()), getattr(right, "shape", ())
     if len(shapes[0]) > 2 or len(shapes[1]) > 2:
-        raise NotEvaluable("its parts do not fit together")
+        raise Misfit
     if shapes[0] != shapes[1] and all(shapes):
         if shapes[0] != shapes[1][::-1] or 1 not in shapes[0]:
             raise NotEvaluable("the sides have different shapes")

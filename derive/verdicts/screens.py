@@ -58,7 +58,7 @@ class Screen:
 
     @classmethod
     def of(cls, trial: Trial, mode: Mode) -> Screen | None:
-        if mode.independent and not trial.setting.declarations.independent:
+        if mode.is_supposed:
             return None
         with suppress(NotEvaluable):
             if style := trial.failing_style(mode):
@@ -99,6 +99,7 @@ class Screen:
         if self.trial.claim.form is not Form.EQUAL:
             edited = _Sharing(link.claim(left, right), self.trial, self._evaluators)
             return bool(edited.holds_at(evaluate.model.style, evaluate.mode))
+        left, right = link.prepared(left, right)
         values = [self.values[t] if t in self.values else evaluate.value(t) for t in (left, right)]
         sample = compare(evaluate, *values)
         if sample is None:

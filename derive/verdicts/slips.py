@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from derive.context.facts import isolate
+from derive.context.equations import isolate
 from derive.context.reading import Reading, quantities
 from derive.context.statements import Statement
 from derive.expression.tree import Op, add

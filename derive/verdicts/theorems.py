@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.context.facts import isolate
+from derive.context.equations import isolate
 from derive.context.reading import Reading, unlikeness
 from derive.context.rules import Use, head_of
 from derive.context.statements import Statement

@@ -3,6 +3,7 @@ from reading_helpers import blocks, formulas, found, found_in, problems, prose, 
 
 from derive.documents.model import Directive, Heading
 from derive.documents.reading import read_file, read_text
+from derive.documents.words import END_OF_UNIT
 
 ROOT = "\\documentclass{book}\n%s\n\\begin{document}\n%s\n\\end{document}\n"
 EQUATION = r"\begin{equation}a=b\end{equation}"
@@ -68,7 +69,7 @@ def test_prose_headings_and_directives():
     )
     assert [(h.text, h.level) for h in blocks(document, Heading)] == [("The $k$ case", 2)]
     assert [(d.verb, spell(d.tokens)) for d in blocks(document, Directive)] == [("assume", "x>0")]
-    assert prose(document) == r"Proof. Take iid draws, by \eqref{b}."
+    assert prose(document) == r"Proof. Take iid draws, by \eqref{b}. " + END_OF_UNIT
     assert formulas(document) == ["k"]
 
 

@@ -22,7 +22,7 @@ def tree(tex):
         (r"{\bf x}^\mathrm{T}", r"\boldsymbol{x}^\top"),
         (r"\mathbf{A B}^{-1}", r"\mathbf A \mathbf B^{-1}"),
         (r"\widehat{\mathbf w}", r"\mathbf{\hat w}"),
-        (r"||v||^2", r"\left\lVert v \right\rVert_2^2"),
+        (r"||v||^2", r"\left\lVert v \right\rVert^2"),
         (r"|U^T||U|", r"\left|U^T\right| \left|U\right|"),
         (r"p(\mathbf{x_a|x_b})", r"p\left(\mathbf x_a \middle| \mathbf x_b\right)"),
         (r"p\left(y \left| x \right.\right)", r"P(y \mid x)"),

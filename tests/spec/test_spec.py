@@ -1,0 +1,55 @@
+"""Runs the Markdown files beside it, which specify the checker.
+
+Each `##` heading opens a case, which is checked as a document of its own. A comment such as
+`<!-- expect: given, confirmed -->` lists the verdicts of the last steps on its line. `unconfirmed`
+allows any verdict that does not hold, and `unaccused` any but `wrong`.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import derive
+
+EXPECTATION = re.compile(r" ?(?:<!--|%) expect: ([\w, -]+?)(?: -->)?$")
+
+
+def read_cases():
+    for path in sorted(Path(__file__).parent.glob("*.md")):
+        for part in re.split(r"^## ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
+            title, _, text = part.partition("\n")
+            yield f"{path.stem}: {title}", text
+
+
+CASES = dict(read_cases())
+
+
+def meets(step, expected):
+    if expected == "unconfirmed":
+        return not step.verdict.holds
+    return step.verdict != "wrong" if expected == "unaccused" else step.verdict == expected
+
+
+def misses(text):
+    lines = text.split("\n")
+    report = derive.check("\n".join(EXPECTATION.sub("", line) for line in lines))
+    found = [problem.message for problem in report.problems if "derive failed" in problem.message]
+    for number, line in enumerate(lines, 1):
+        if match := EXPECTATION.search(line):
+            wanted = match[1].split(", ")
+            steps = [step for step in report.steps if step.line == number][-len(wanted) :]
+            if len(steps) < len(wanted) or not all(map(meets, steps, wanted)):
+                found.append(f"{line} gave {[(s.verdict.value, s.reason) for s in steps]}")
+    return found
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name):
+    assert any(map(EXPECTATION.search, CASES[name].split("\n")))
+    assert misses(CASES[name]) == []
+
+
+def test_the_driver_sees_a_wrong_expectation():
+    assert misses("$$1 + 1 = 2$$ <!-- expect: wrong -->")
+    assert misses("No step. <!-- expect: unaccused -->")

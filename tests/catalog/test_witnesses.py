@@ -168,7 +168,7 @@ def test_a_definition_cannot_smuggle_in_a_claim():
 
 def test_an_inequality_that_fails_only_in_a_narrow_place_is_refuted():
     assert outcome(chain("x", "x^2 + 0.25", sign=r"\le")).passed
-    assert "with x = 0.5" in failure(chain("x", "x^2 + 0.2499", sign=r"\le")).replace("0.49", "0.5")
+    assert "with x = 1/2" in failure(chain("x", "x^2 + 0.2499", sign=r"\le"))
 
 
 def test_a_simulation_can_fail_and_is_never_a_proof():

@@ -92,10 +92,19 @@ class Checked:
 class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("derive", __version__)
+        self.is_shut_down = False
+        self.exit_status = 0
         self._checked: dict[str, Checked] = {}
+        self._running: set[asyncio.Task[None]] = set()  # the loop holds them only weakly
         self._checker = ThreadPoolExecutor(1)  # off the event loop, and in the order of saving
 
-    async def check(self, uri: str) -> None:
+    def check(self, uri: str) -> None:
+        # A task of our own: the library prints a traceback if one of its own is cut off at exit.
+        task = asyncio.create_task(self._check_and_publish(uri))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+
+    async def _check_and_publish(self, uri: str) -> None:
         buffer = self.workspace.get_text_document(uri)
         text, version = buffer.source, buffer.version
         loop = asyncio.get_running_loop()
@@ -134,13 +143,21 @@ def _check(buffer: TextDocument, text: str) -> CheckedDocument | None:
 def build_server() -> Server:
     server = Server()
 
+    @server.feature(lsp.SHUTDOWN)
+    def shut_down(_params: None) -> None:
+        server.is_shut_down = True
+
+    @server.feature(lsp.EXIT)
+    def exited(_params: None) -> None:
+        server.exit_status = 0 if server.is_shut_down else 1  # as the protocol asks
+
     @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
-    async def opened(params: lsp.DidOpenTextDocumentParams) -> None:
-        await server.check(params.text_document.uri)
+    def opened(params: lsp.DidOpenTextDocumentParams) -> None:
+        server.check(params.text_document.uri)
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
-    async def saved(params: lsp.DidSaveTextDocumentParams) -> None:
-        await server.check(params.text_document.uri)
+    def saved(params: lsp.DidSaveTextDocumentParams) -> None:
+        server.check(params.text_document.uri)
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: lsp.DidCloseTextDocumentParams) -> None:

@@ -1,6 +1,9 @@
 import asyncio
+import json
+import subprocess
 import sys
 
+import pytest
 from lsprotocol import types as lsp
 from pygls.lsp.client import LanguageClient
 
@@ -91,3 +94,20 @@ def test_settings_problems_and_unsaved_buffers(course):
         assert await editor.diagnostics() == []
 
     edit(session)
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"), [(["shutdown", "exit"], 0), (["exit"], 1), (["shutdown"], 0), ([], 0)]
+)
+def test_the_server_ends_quietly_even_during_a_check(ending, status):
+    item = {"uri": "untitled:1", "languageId": "markdown", "version": 1, "text": TEXT}
+    messages = [
+        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
+        {"method": "textDocument/didOpen", "params": {"textDocument": item}},
+        *({"method": name, **({"id": 2} if name == "shutdown" else {})} for name in ending),
+    ]
+    bodies = (json.dumps({"jsonrpc": "2.0", **message}) for message in messages)
+    sent = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies).encode()
+    command = [sys.executable, "-m", "derive", "lsp"]
+    ended = subprocess.run(command, input=sent, capture_output=True, timeout=60, check=False)
+    assert (ended.returncode, ended.stderr.decode()) == (status, "")

@@ -1,5 +1,7 @@
 """`derive lsp`."""
 
+import sys
+
 import click
 
 
@@ -13,4 +15,8 @@ def command() -> None:
     """
     from derive.frontends.language_server import build_server
 
-    build_server().start_io()
+    server = build_server()
+    # The library closes the stream that it is given, and standard output is still to be flushed.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+        server.start_io(stdout=stream)
+    sys.exit(server.exit_status)

@@ -9,7 +9,7 @@ from derive.checking.options import Options
 from derive.checking.outcomes import Done, guarded, judge, read_text
 from derive.checking.run import run
 from derive.checking.settings import check_encoding
-from derive.checking.targets import Target, Targets
+from derive.checking.targets import Target, Targets, consulted_for
 from derive.documents.model import Document
 from derive.documents.reading import SYNTAXES, read_formula, syntax_of
 from derive.reports.records import CheckedDocument, Report
@@ -37,7 +37,7 @@ def check(
         raise TypeError(f"check takes a str, not {type(text).__name__}; for files use check_files")
     options = Options(_strings(given), _files(preambles), _syntax(syntax), prove=prove, cache=False)
     target = Target("<text>", options, named=True)
-    return Report((_check_one(lambda: read_text(text, target), target),))
+    return Report((_check_one(lambda: read_text(text, target), target).record(target),))
 
 
 def check_files(
@@ -66,11 +66,14 @@ def check_files(
     return run(_strings(paths), options, jobs=jobs, executor=executor)
 
 
-def check_formula(tex: str, options: Options) -> Report:
+def check_formula(tex: str, options: Options, consulted: set[str] | None = None) -> Report:
     """Check one formula, without delimiters, under the settings of the working folder."""
     options = Targets(options).options_in(Path.cwd())
     target = Target("<formula>", options, named=True)
-    return Report((_check_one(lambda: read_formula(tex, preambles=options.preambles), target),))
+    done = _check_one(lambda: read_formula(tex, preambles=options.preambles), target)
+    if consulted is not None:
+        consulted.update(consulted_for(target), done.outcome.consulted)
+    return Report((done.record(target),))
 
 
 def check_buffer(text: str, path: str | None, *, latex: bool) -> CheckedDocument:
@@ -81,13 +84,12 @@ def check_buffer(text: str, path: str | None, *, latex: bool) -> CheckedDocument
     if finder.excludes(path):
         return CheckedDocument(path)
     target = Target(path, finder.options_in(Path(path).parent), named=True)
-    return _check_one(lambda: read_text(text, target), target)
+    return _check_one(lambda: read_text(text, target), target).record(target)
 
 
-def _check_one(reader: Callable[[], Document], target: Target) -> CheckedDocument:
+def _check_one(reader: Callable[[], Document], target: Target) -> Done:
     document = guarded(reader, target.path)
-    done = document if isinstance(document, Done) else judge(document, target.options)
-    return done.record(target)
+    return document if isinstance(document, Done) else judge(document, target.options)
 
 
 def _strings(items: AnyPath | Iterable[AnyPath]) -> tuple[str, ...]:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from hashlib import blake2b, file_digest
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import msgspec
 
 from derive import __version__
 from derive.checking.outcomes import Outcome
+from derive.checking.replacing import replace_files
 from derive.checking.targets import Target
 
 OWN_PACKAGES = ("derive", "numeric")
@@ -59,10 +59,7 @@ class Cache:
                 enc_hook=float,  # for NumPy's numbers
             )
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Renamed into place, so that a killed or a concurrent run never leaves half an entry.
-            with NamedTemporaryFile(dir=self._folder, suffix=_SUFFIX, delete=False) as file:
-                file.write(content)
-            Path(file.name).replace(self._file(target))
+            replace_files({self._file(target): content}, private=True)
             if not self._is_pruned:
                 self._is_pruned = True
                 self._prune()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derive.checking.options import Options
 from derive.checking.outcomes import Done, Task, perform, read, unjudged
-from derive.checking.targets import STANDARD_INPUT, Target, Targets
+from derive.checking.targets import STANDARD_INPUT, Target, Targets, consulted_for
 from derive.documents.model import Document
 from derive.reports.records import Report
 
@@ -28,10 +28,14 @@ def run(
     jobs: int | None = None,
     executor: "Executor | None" = None,
     progress: Progress | None = None,
+    consulted: set[str] | None = None,
 ) -> Report:
-    """Documents are reported in the order given, each TeX root followed by what it inputs."""
+    """Documents are reported in the order given, each TeX root followed by what it inputs.
+
+    The paths of all that the run depends on are added to `consulted`.
+    """
     finder = Targets(options)
-    runner = _Runner(_open_cache() if options.cache else None, jobs, executor, progress)
+    runner = _Runner(_open_cache() if options.cache else None, jobs, executor, progress, consulted)
     targets = list(finder.given(paths))
     results = runner.check(targets)
     chapters = [
@@ -60,11 +64,13 @@ class _Runner:
         jobs: int | None,
         executor: "Executor | None",
         progress: Progress | None,
+        consulted: set[str] | None,
     ) -> None:
         self._cache = cache
         self._jobs = jobs
         self._executor = executor
         self._progress = progress
+        self._consulted = consulted
 
     def check(self, targets: Sequence[Target]) -> list[Done]:
         results: dict[int, Done] = {}
@@ -82,6 +88,9 @@ class _Runner:
                     self._cache.store(targets[index], done.outcome)
                 if self._progress:
                     self._progress(len(results), len(targets))
+        if self._consulted is not None:
+            for index, target in enumerate(targets):
+                self._consulted.update(consulted_for(target), results[index].outcome.consulted)
         return [results[index] for index in range(len(targets))]
 
     def _prepare(self, target: Target) -> Task | Done:

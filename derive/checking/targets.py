@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from derive.checking.ignoring import Rules, excluded, gitignore_in, gitignores_above, ignored
 from derive.checking.options import Options
-from derive.checking.settings import SettingsFinder
+from derive.checking.own_output import is_own_output
+from derive.checking.settings import SettingsFinder, up_to_repository
 from derive.documents.reading import syntax_of
 
 STANDARD_INPUT = "-"
-OWN_REPORT = b'<meta name="generator" content="derive check">'
 NOT_NOTES = frozenset({"node_modules", "__pycache__", "site-packages"})
+STEERING = ("derive.toml", "pyproject.toml", ".gitignore")
 
 
 class Target(NamedTuple):
@@ -102,11 +102,12 @@ class Targets:
                 yield path, None
 
 
+def consulted_for(target: Target) -> Iterator[str]:
+    """The files that decide whether and how `target` is checked, some of which may be absent."""
+    yield from (target.path, *target.options.preambles)
+    for folder in up_to_repository(Path(os.path.abspath(target.path)).parent):
+        yield from (os.path.join(folder, name) for name in STEERING)
+
+
 def _is_notes(path: str) -> bool:
-    syntax = syntax_of(path)
-    if not syntax or not os.path.isfile(path):
-        return False
-    if syntax == "html":
-        with suppress(OSError), open(path, "rb") as page:
-            return OWN_REPORT not in page.read(200)
-    return True
+    return bool(syntax_of(path)) and os.path.isfile(path) and not is_own_output(path)

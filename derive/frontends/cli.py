@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -25,6 +26,7 @@ COMMANDS = {
     "lsp": "Serve an editor over the Language Server Protocol.",
 }
 
+FAILED = 2  # 1 would say that a step is wrong
 INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
 PIPE_CLOSED = 141  # 128 + SIGPIPE
 
@@ -53,9 +55,14 @@ class LazyGroup(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
-            # Python flushes standard output again at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard_output()
             ctx.exit(PIPE_CLOSED)
+
+
+def _discard_output() -> None:
+    """Python flushes both streams at exit, and would fail again on what they still hold."""
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -70,4 +77,10 @@ def main() -> None:
     atexit.register(gc.freeze)  # the collection at exit would take a tenth of a short run
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    cli(prog_name="derive")
+    try:
+        cli(prog_name="derive")
+    except OSError as error:  # such as a full disk behind either stream
+        with suppress(OSError):
+            click.echo(f"Error: the output is incomplete: {error}", err=True)
+        _discard_output()
+        sys.exit(FAILED)

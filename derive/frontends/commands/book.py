@@ -1,5 +1,6 @@
 """`derive book`."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,19 +9,22 @@ import click
 from derive.catalog import RESULTS, TOPICS
 from derive.derivations.evidence import Evidence
 from derive.derivations.verifier import verify
-from derive.frontends.commands.output import CannotWrite
+from derive.frontends.commands.saving import CannotWrite, force_option, save
 from derive.reports.derivation.book import GENERATED, ROOT, render_book, without_evidence
 from derive.reports.wording import one_line
+
+_CHAPTER = re.compile(r"\d\d-[a-z0-9-]+\.tex")
 
 
 @click.command("book")
 @click.argument("folder", default="proofs", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--check", is_flag=True, help="Only say whether the book's text is up to date.")
-def command(folder: Path, check: bool) -> None:
+@force_option
+def command(folder: Path, check: bool, force: bool) -> None:
     """Verify the whole catalog, and write it as a LaTeX book into FOLDER, by default proofs.
 
-    It replaces only files that it wrote itself. --check verifies nothing, so it compares all but
-    the paragraphs of evidence.
+    Without --force it replaces only files that it wrote itself. --check verifies nothing, so it
+    compares all but the paragraphs of evidence.
 
     The exit status is 1 if a result fails verification, or if --check finds the book out of date.
     """
@@ -31,11 +35,10 @@ def command(folder: Path, check: bool) -> None:
             _compare(folder, present, expected)
             return
         for path in (folder / name for name in expected if name not in present):
-            if path.exists() or path.is_symlink():
-                raise CannotWrite(f"will not overwrite {path}, which derive book did not write")
+            if not force and (path.exists() or path.is_symlink()):
+                raise CannotWrite(f"derive book did not write {path}; give --force to overwrite it")
         folder.mkdir(parents=True, exist_ok=True)
-        for name, text in render_book(TOPICS, _verify_all()).items():
-            (folder / name).write_text(text, encoding="utf-8", newline="\n")
+        save({folder / name: text for name, text in render_book(TOPICS, _verify_all()).items()})
         for name in present.keys() - expected.keys():
             (folder / name).unlink()
     except OSError as error:
@@ -44,7 +47,9 @@ def command(folder: Path, check: bool) -> None:
 
 
 def _written_before(folder: Path) -> dict[str, str]:
-    texts = {p.name: p.read_text(encoding="utf-8", errors="replace") for p in folder.glob("*.tex")}
+    # A copy under another name has the mark too, but is the user's.
+    files = (p for p in folder.glob("*.tex") if p.name == ROOT or _CHAPTER.fullmatch(p.name))
+    texts = {p.name: p.read_text(encoding="utf-8", errors="replace") for p in files}
     return {name: text for name, text in texts.items() if text.startswith(GENERATED)}
 
 

@@ -16,6 +16,7 @@ from derive.checking.run import Progress, run
 from derive.checking.settings import SettingsError, check_encoding
 from derive.checking.targets import STANDARD_INPUT
 from derive.documents.reading import SYNTAXES
+from derive.frontends.commands.saving import Destination, force_option
 from derive.reports.records import Report
 from derive.reports.terminal import describe_problem, render_terminal
 from derive.reports.wording import one_line
@@ -46,9 +47,10 @@ def _encoding(_context: click.Context, _parameter: click.Parameter, name: str | 
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    type=click.Path(dir_okay=False, path_type=Path),
     help="Write the report to this file.",
 )
+@force_option
 @click.option("-v", "--verbose", is_flag=True, help="List every step, and how it was read.")
 @click.option("--strict", is_flag=True, help="Fail on doubtful and unchecked steps, and problems.")
 @click.option("--prove", is_flag=True, help="Also try to prove steps symbolically (slower).")
@@ -71,6 +73,7 @@ def command(
     formula: str | None,
     form: str,
     output: Path | None,
+    force: bool,
     verbose: bool,
     strict: bool,
     jobs: int | None,
@@ -86,37 +89,45 @@ def command(
       derive check --format html -o report.html notes.tex
       derive check --formula '\\sqrt{x^2} = x' --given 'x > 0'
 
-    The exit status is 0 if no step is wrong, 1 if one is, and 2 for bad usage or a PATH that cannot
-    be opened.
+    The exit status is 0 if no step is wrong, 1 if one is, and 2 for bad usage, a PATH that cannot
+    be opened or a report that cannot be written.
     """
-    if output and not output.parent.is_dir():
-        raise BadInput(f"cannot write {output}: its folder does not exist")
+    destination = Destination(output, force) if output else None
+    consulted: set[str] = set()
     options = Options(cache=not no_cache, keep_blocks=form == "html", **choices)
     try:
-        report = _check(paths, formula, options, jobs)
+        report = _check(paths, formula, options, jobs, consulted if output else None)
     except SettingsError as error:
         raise BadInput(one_line(str(error))) from None
     for document in report.documents:
         for problem in document.problems if document.refused else ():
             click.echo(describe_problem(problem, document), err=True)
     text = _render(report, form, strict, verbose or formula is not None, colour=not output)
-    _write(text, output, report)
+    if destination:
+        destination.write(text, consulted)
+        click.echo(f"{report.summary}; written to {output}", err=True)
+    else:
+        click.echo(text, nl=False)
     sys.exit(report.exit_status(strict=strict))
 
 
 def _check(
-    paths: tuple[str, ...], formula: str | None, options: Options, jobs: int | None
+    paths: tuple[str, ...],
+    formula: str | None,
+    options: Options,
+    jobs: int | None,
+    consulted: set[str] | None,
 ) -> Report:
     if formula is not None and paths:
         raise click.UsageError("give either a PATH or --formula, not both")
     if formula is not None:
-        return check_formula(formula, options)
+        return check_formula(formula, options, consulted)
     if paths:
         with _progress_bar() as progress:
-            return run(paths, options, jobs=jobs, progress=progress)
+            return run(paths, options, jobs=jobs, progress=progress, consulted=consulted)
     if not sys.stdin.isatty():
         # A script that forgot its PATH must not pass for having checked an empty input.
-        report = run([STANDARD_INPUT], options)
+        report = run([STANDARD_INPUT], options, consulted=consulted)
         if report.problems or any(source.text for source in report.documents[0].sources):
             return report
     raise click.UsageError(NOTHING_TO_CHECK)
@@ -142,20 +153,6 @@ def _render(report: Report, form: str, strict: bool, verbose: bool, colour: bool
             return render_sarif(report, strict=strict)
     colour = colour and not os.environ.get("NO_COLOR")
     return render_terminal(report, strict=strict, verbose=verbose, colour=colour, refusals=False)
-
-
-def _write(text: str, output: Path | None, report: Report) -> None:
-    if output is None:
-        click.echo(text, nl=False)
-        return
-    notes = (document.path for document in report.documents if document.named or document.steps)
-    if output.exists() and output.resolve() in (Path(path).resolve() for path in notes):
-        raise BadInput(f"will not write the report over {output}, which is being checked")
-    try:
-        output.write_text(text, encoding="utf-8", errors="backslashreplace")
-    except OSError as error:
-        raise BadInput(f"cannot write {output}: {error.strerror}") from None
-    click.echo(f"{report.summary}; written to {output}", err=True)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from derive.frontends.commands.saving import Destination, force_option
 from derive.reports.derivation.formats import FORMATS
 from derive.reports.derivation.outline import Derivation
 from derive.reports.derivation.terminal import render_text
@@ -22,33 +23,19 @@ FORMAT_OF_SUFFIX = {
 }
 
 
-class CannotWrite(click.ClickException):
-    exit_code = 2
-
-
 @dataclass(frozen=True)
 class Output:
     form: str
-    path: Path | None
-    force: bool
+    destination: Destination | None
 
     def write(self, derivation: Derivation) -> None:
-        if self.path is None and self.form == "text" and sys.stdout.isatty():
+        if self.destination:
+            self.destination.write(FORMATS[self.form](derivation))
+            click.echo(f"written to {self.destination.path}", err=True)
+        elif self.form == "text" and sys.stdout.isatty():
             click.echo(render_text(derivation, shutil.get_terminal_size().columns), nl=False)
-        elif self.path is None:
-            click.echo(FORMATS[self.form](derivation), nl=False)
         else:
-            self._save(self.path, FORMATS[self.form](derivation))
-
-    def _save(self, path: Path, text: str) -> None:
-        try:
-            with path.open("w" if self.force else "x", encoding="utf-8") as file:
-                file.write(text)
-        except FileExistsError:
-            raise CannotWrite(f"{path} exists; give --force to overwrite it") from None
-        except OSError as error:
-            raise CannotWrite(f"cannot write {path}: {error.strerror}") from None
-        click.echo(f"written to {path}", err=True)
+            click.echo(FORMATS[self.form](derivation), nl=False)
 
 
 def output_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -67,10 +54,12 @@ def output_options(function: Callable[..., None]) -> Callable[..., None]:
         type=click.Path(dir_okay=False, path_type=Path),
         help="Write to this file.",
     )
-    @click.option("--force", is_flag=True, help="Overwrite the file if it exists.")
+    @force_option
     @wraps(function)
     def command(form: str | None, path: Path | None, force: bool, **arguments: Any) -> None:
         form = form or FORMAT_OF_SUFFIX.get(path.suffix.lower() if path else "", "text")
-        function(output=Output(form, path, force), **arguments)
+        # A derivation is written to be edited, so an earlier one is a document like any other.
+        destination = Destination(path, force, renews=False) if path else None
+        function(output=Output(form, destination), **arguments)
 
     return command

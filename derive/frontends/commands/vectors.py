@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from derive.frontends.commands.check import BadInput
+from derive.frontends.commands.saving import Destination, force_option
 from derive.reports.wording import one_line
 
 MAX_COUNT = 100_000
@@ -53,6 +54,7 @@ def _domains(_context: click.Context, _option: click.Parameter, texts: tuple[str
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
 )
+@force_option
 def command(
     truth: str,
     domains: dict[str, Any],
@@ -62,6 +64,7 @@ def command(
     precision: str,
     form: str | None,
     output: Path | None,
+    force: bool,
 ) -> None:
     """Write inputs, certified values and tolerances, to test code in any language.
 
@@ -77,6 +80,7 @@ def command(
     from derive.testing.reading import read_truth
     from derive.testing.vectors import Vectors
 
+    destination = Destination(output, force) if output else None
     is_result = _RESULT_ID.fullmatch(truth)
     if not (is_result or domains):
         raise click.UsageError("give a --domain for each symbol, as in --domain 'x=Real(0, 1)'")
@@ -91,13 +95,10 @@ def command(
         click.echo("not certified: these values come from mpmath at two precisions", err=True)
     is_csv = form == "csv" or (not form and output is not None and output.suffix.lower() == ".csv")
     text = vectors.as_csv() if is_csv else vectors.as_json()
-    if output is None:
+    if destination:
+        destination.write(text)
+    else:
         click.echo(text, nl=False)
-        return
-    try:
-        output.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise BadInput(f"cannot write {output}: {error.strerror}") from None
 
 
 def _result(name: str) -> Any:

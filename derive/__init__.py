@@ -35,6 +35,7 @@ def __dir__() -> list[str]:
 
 def load_ipython_extension(shell: object) -> None:
     """Called by `%load_ext derive`, to register the `%%derive` magic."""
+    import_module("derive.clash").require_own_numeric()
     import_module("derive.frontends.magic").register(shell)
 
 
@@ -58,4 +59,5 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'derive' has no attribute {name!r}")
+        import_module("derive.clash").require_own_numeric()
         return getattr(import_module(_HOMES[name]), name)

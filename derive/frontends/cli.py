@@ -38,6 +38,10 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        try:
+            import_module("derive.clash").require_own_numeric()
+        except ImportError as error:
+            raise click.UsageError(str(error)) from None
         command: click.Command = import_module(f"derive.frontends.commands.{cmd_name}").command
         return command
 

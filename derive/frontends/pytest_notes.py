@@ -11,6 +11,7 @@ from derive.checking.api import check_files
 from derive.checking.options import Options
 from derive.checking.settings import SettingsError
 from derive.checking.targets import Targets
+from derive.clash import require_own_numeric
 from derive.documents.reading import syntax_of
 from derive.reports.terminal import render_terminal
 
@@ -43,6 +44,7 @@ class Notes(pytest.File):
 
 class Steps(pytest.Item):
     def runtest(self) -> None:
+        require_own_numeric()
         strict = self.config.getoption("derive_strict")
         report = check_files(os.path.relpath(self.path), jobs=1)
         if report.exit_status(strict=strict):

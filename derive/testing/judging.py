@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import copy
 import math
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from derive.process_state import without_warnings
 from derive.testing.references import Gradient, Reference
 from derive.testing.space import Floats
 
@@ -167,8 +167,7 @@ class Judge:
         """The function's value and the truth at each point, not yet compared."""
         values = self.reference(points)
         zeros = np.zeros(values.shape[1])
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # corners make sound code overflow on the way
+        with without_warnings:  # corners make sound code overflow on the way
             return [
                 Trial(point, self.call(point), true, zeros, zeros) if known else None
                 for point, true, known in zip(points, values, ~np.isnan(values[:, 0]), strict=True)

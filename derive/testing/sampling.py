@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -12,6 +11,7 @@ from numpy.random import Generator
 
 from derive.derivations.domains import Domain
 from derive.expression.tree import ONE, Op
+from derive.process_state import without_warnings
 from derive.testing.defaults import DEFAULTS
 from derive.testing.errors import UnusableTruth
 from derive.testing.inputs import Inputs
@@ -137,8 +137,7 @@ class _Test:
         self, sampler: Callable[..., Any], values: list[Any], rng: Generator, shape: tuple[int, ...]
     ) -> tuple[Floats, Any]:
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+            with without_warnings:
                 returned = sampler(rng, self.size, *values)
         except Exception as error:
             raise _Defect(("got", f"raises {type(error).__name__}: {error}")) from error

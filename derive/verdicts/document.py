@@ -1,15 +1,13 @@
 """Judges a document from its first formula to its last."""
 
-import gc
 import re
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from derive.context.scope import Scope
 from derive.context.statements import Passage, Statement, read_passages
 from derive.documents.model import Directive, Document, Formula, Problem, Source
 from derive.evaluation.evaluator import quietly
+from derive.process_state import suited_interpreter
 from derive.verdicts.chain import judge_chain
 from derive.verdicts.densities import misnormalised, on_parameters
 from derive.verdicts.directives import SKIPPED, Directives
@@ -19,29 +17,14 @@ from derive.verdicts.rulings import Ruling, record
 from derive.verdicts.theorems import against_proof
 
 _UNKNOWN_COMMAND = re.compile(r"the command (\S+) is not known")
-_RECURSION_LIMIT = 8000  # the deepest nesting that the parser accepts, with room to spare
-_OBJECTS_PER_COLLECTION = 500_000
 
 
 def judge_document(
     document: Document, *, assume: Sequence[str] = (), prove: bool = False
 ) -> Judgement:
     """Judge every top-level relation. `assume` holds TeX declarations for the whole document."""
-    with _suited_interpreter(), quietly():
+    with suited_interpreter, quietly():
         return _Walk(document, tuple(assume), prove=prove).run()
-
-
-@contextmanager
-def _suited_interpreter() -> Iterator[None]:
-    """Deep recursion, and few collections: judging makes many objects and few cycles."""
-    limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
-    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-    gc.set_threshold(_OBJECTS_PER_COLLECTION, *thresholds[1:])
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-        gc.set_threshold(*thresholds)
 
 
 class _Walk:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,14 @@ from numeric.arithmetic.base import Floats, NoBallVersion, Value
 from numeric.arithmetic.boxed import Boxed
 from numeric.arithmetic.operators import Operator
 
+_PRECISION = RLock()  # held by the thread that has set it
+
 
 class Balls(Boxed):
     """The arithmetic of balls with `bits` bits in the midpoint.
 
-    python-flint has one precision for the whole process, so compute inside `active()`, and from
-    one thread. NaN may also mean that a ball was too wide to stay inside a domain.
+    python-flint has one precision for the whole process, so compute inside `active()`, which
+    threads enter in turn. NaN may also mean that a ball was too wide to stay inside a domain.
     """
 
     def __init__(self, bits: int) -> None:
@@ -38,7 +41,7 @@ class Balls(Boxed):
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        with self._flint.ctx.workprec(self._bits), super().active():
+        with _PRECISION, self._flint.ctx.workprec(self._bits), super().active():
             yield
 
     def number(self, x: int | float | str | Fraction) -> Value:
@@ -55,10 +58,11 @@ class Balls(Boxed):
         return super().to_float(self._map(lambda x: x if x.rad().is_finite() else self.nan, value))
 
     def _map(self, function: Callable[..., Value], *args: Value) -> Value:
-        if self._flint.ctx.prec == self._bits:
-            return super()._map(function, *args)
-        with self.active():
-            return super()._map(function, *args)
+        with _PRECISION:
+            if self._flint.ctx.prec == self._bits:
+                return super()._map(function, *args)
+            with self.active():
+                return super()._map(function, *args)
 
     def _divide(self, a: Value, b: Value) -> Value:
         return a * self.inf if b.is_zero() else a / b

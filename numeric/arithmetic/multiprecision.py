@@ -1,7 +1,9 @@
 """Floats of any precision, through a private mpmath context."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -47,6 +49,7 @@ class Multiprecision(Boxed):
         self._failures = (ValueError, TypeError, ArithmeticError, RuntimeError, NoConvergence)
         mp.arithmetic = self  # so that a scalar leads back to its arithmetic
         self._bits = mp.prec
+        self._turn = RLock()  # mpmath raises the precision of a context while it works in it
         self.digits = digits
         self.epsilon = max(float(mp.eps), math.ulp(0))
         self.pi, self.e, self.inf, self.nan = +mp.pi, +mp.e, mp.inf, mp.nan
@@ -63,6 +66,10 @@ class Multiprecision(Boxed):
 
     def add_unrounded(self, a: Value, b: Value) -> Value:
         return self._map(lambda x, y: self._mp.fadd(x, y, prec=16 * self._bits), a, b)
+
+    def _map(self, function: Callable[..., Value], *args: Value) -> Value:
+        with self._turn:
+            return super()._map(function, *args)
 
     def _divide(self, a: Value, b: Value) -> Value:
         return a / b if b else a * self.inf
@@ -109,6 +116,7 @@ class Multiprecision(Boxed):
         values = np.empty(matrix.shape[:-1], dtype=object)
         vectors = np.empty(matrix.shape, dtype=object)
         for index in np.ndindex(matrix.shape[:-2]):
-            spectrum, basis = self._mp.eigsy(self._mp.matrix(matrix[index].tolist()))
+            with self._turn:
+                spectrum, basis = self._mp.eigsy(self._mp.matrix(matrix[index].tolist()))
             values[index], vectors[index] = list(spectrum), basis.tolist()
         return self.array(values), self.array(vectors)

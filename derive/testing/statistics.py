@@ -56,8 +56,9 @@ def statistics(
     low, centre, high = np.quantile(
         pilot, [0.02, 0.5, 0.98], axis=1, keepdims=True, method="nearest"
     )
-    scale = np.where(high > low, high - low, 1)
-    noise = rounding * float((1 + abs(centre) / scale).max())
+    # An entry that is nearly always negligible must not be magnified: that would show its rounding.
+    scale = np.where(high - low > floor**0.5, high - low, 1)
+    noise = float((rounding + (rounding * abs(centre) + floor) / scale).max())
     name = f"the change in {names[0]} from one draw to the next"
 
     def change(x: Floats) -> Floats:

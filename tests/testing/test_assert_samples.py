@@ -151,15 +151,27 @@ def test_one_draw_outside_the_support_is_a_defect(sampler, law):
     assert "impossible" in message(sampler, rf"x \sim {law}", effort=0.05)
 
 
+def dirichlet_in_logs(rng, size, alpha):
+    shape = size, len(alpha)
+    logs = np.log(rng.gamma(alpha + 1, size=shape)) + np.log(rng.random(shape)) / alpha
+    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
 def test_rounding_onto_the_edge_of_the_support_is_no_defect(kind):
     def draw(rng, size, alpha):
-        logs = np.log(rng.gamma(alpha + 1, size=(size, 3))) + np.log(rng.random((size, 3))) / alpha
-        weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return (weights / weights.sum(axis=1, keepdims=True)).astype(kind)
+        return dirichlet_in_logs(rng, size, alpha).astype(kind)
 
     domains = {r"\alpha": Vector(3, Real(0.01, 100, log=True))}
     assert_samples(draw, r"x \sim \mathrm{Dir}(\alpha)", domains, effort=0.3)
+
+
+@pytest.mark.parametrize(("length", "high", "seed"), [(3, 0.01, 1), (4, 1, 0)])
+def test_shares_below_a_rounding_of_1_are_no_evidence_in_any_statistic(length, high, seed):
+    law = r"x \sim \mathrm{Dir}(\alpha)", {r"\alpha": Vector(length, Real(1e-4, high, log=True))}
+    assert_samples(dirichlet_in_logs, *law, seed=seed)
+    assert "sound sampler" in message(lambda r, n, a: dirichlet_in_logs(r, n, 2 * a), *law)
 
 
 def test_the_bound_on_false_alarms_holds_where_it_can_be_counted():

@@ -11,14 +11,12 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from derive.derivations.domains import Simplex
-from derive.expression.tree import Node, Op
 from derive.testing.errors import UnusableTruth
+from derive.testing.givens import Conditions
 from derive.testing.laws import NamedLaw
 from derive.testing.references import Reference
 from derive.testing.space import Floats, onto_simplex
-from derive.testing.truth import Truth
 from derive.testing.wording import assignments
-from numeric.arithmetic import FLOAT64
 
 POINTS = 1000
 _FEWEST_POINTS = 24
@@ -31,20 +29,12 @@ class Inputs:
     def __init__(self, reference: Reference) -> None:
         self.reference = reference
         self.space = reference.space
-        self.formula = formula = reference.truth.formula
-        self._conditions: list[Truth] = []
-        for condition in formula.conditions:
-            # One that names none of the arguments, or other symbols too, restricts nothing here.
-            with suppress(UnusableTruth):
-                self._conditions.append(Truth(formula, Node(Op.INDICATOR, (condition,)), condition))
+        self.formula = reference.truth.formula
+        self.conditions = Conditions(self.formula, reference.truth.sizes)
 
     def allowed(self, points: Floats) -> NDArray[np.bool_]:
         """Whether each point satisfies the relations that were given."""
-        holds = np.full(len(points), True)
-        for condition in self._conditions if len(points) else ():
-            values = condition(self.space.columns(points), FLOAT64)
-            holds &= values.reshape(len(points), -1).all(axis=1)
-        return holds
+        return self.conditions.hold(self.space.columns(points), len(points))
 
     def usual_count(self, rng: Generator, effort: float) -> int:
         """How many points to try: fewer where a reference is costly."""
@@ -57,7 +47,7 @@ class Inputs:
         """At most `count` distinct points: corners, plain draws, magnitudes and the law's draws."""
         found: dict[bytes, Floats] = {}
         for attempt in range(_ATTEMPTS):
-            wanted = count if attempt and self._conditions else count - len(found)
+            wanted = count if attempt and self.conditions else count - len(found)
             corners, magnitudes, own = (round(share * wanted) for share in (0.15, 0.3, 0.2))
             batch = np.concatenate([
                 self.space.corners(rng, corners),

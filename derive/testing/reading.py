@@ -9,20 +9,21 @@ from typing import Any, NamedTuple
 from derive.context.declarations import Declarations
 from derive.context.equations import rules_of
 from derive.context.rules import Site, Use
+from derive.context.scope import Scope
 from derive.context.standalone import read_formulas
 from derive.context.statements import Statement
 from derive.derivations.domains import Domain
 from derive.derivations.result import Result
 from derive.expression.names import bold, plain
 from derive.expression.substitution import substitute
-from derive.expression.tree import Node, Op, relation
+from derive.expression.tree import ABSENT, Node, Op, integer_value, relation
 from derive.testing.errors import UnusableTruth
+from derive.testing.phrasing import is_plain, is_whole_range, quantified
 from derive.tex.items import ParseError
 from derive.tex.parser import parse
 from derive.tex.printer import to_tex
 from derive.tex.vocabulary import EQUALS
 
-_TESTS = ("<", ">", r"\le", r"\ge", "=", r"\ne")
 _DEFINITION_DEPTH = 8
 
 
@@ -30,6 +31,14 @@ class Argument(NamedTuple):
     name: str  # as the user wrote it
     symbol: Node
     domain: Domain
+
+
+class Given(NamedTuple):
+    """One relation of a given, with the definitions put in; ABSENT for what is no relation."""
+
+    tex: str  # of the whole given
+    relation: Node
+    is_users: bool = False  # it came from `given=`, and not with a result
 
 
 @dataclass(frozen=True)
@@ -40,8 +49,9 @@ class Formula:
     tree: Node
     arguments: tuple[Argument, ...]
     declarations: Declarations
-    conditions: tuple[Node, ...] = ()  # relations that valid arguments satisfy
+    given: tuple[Given, ...] = ()  # all that is given, but for the definitions
     laws: tuple[Node, ...] = ()  # densities of arguments, from which to draw them
+    written: tuple[Node, ...] = ()  # its sides, before the definitions are put in
 
     def position(self, name: Any) -> int:
         """The place of the argument that is called `name`."""
@@ -55,7 +65,7 @@ def read_truth(
     truth: Any, domains: Mapping[Any, Domain] | None, given: str | Iterable[str] = ()
 ) -> Formula:
     """`truth` is TeX, a SymPy expression or a result. Raises UnusableTruth."""
-    givens = [given] if isinstance(given, str) else list(given)
+    givens = own = [given] if isinstance(given, str) else list(given)
     if isinstance(truth, Result):
         if truth.main is None:
             raise UnusableTruth(f"{truth.id} has no formula to compute")
@@ -70,9 +80,10 @@ def read_truth(
         if not isinstance(domain, Domain):
             raise TypeError(f"the domain of {name} is {domain!r}; write Real(0, 1) or the like")
     try:
-        return (_from_tex if isinstance(truth, str) else _from_sympy)(truth, domains, givens)
+        formula = (_from_tex if isinstance(truth, str) else _from_sympy)(truth, domains, givens)
     except ParseError as error:
         raise UnusableTruth(f"cannot read {error}") from None
+    return replace(formula, given=tuple(g._replace(is_users=g.tex in own) for g in formula.given))
 
 
 def _from_tex(tex: str, domains: Mapping[Any, Domain], given: Sequence[str]) -> Formula:
@@ -90,7 +101,7 @@ def _from_tex(tex: str, domains: Mapping[Any, Domain], given: Sequence[str]) -> 
     *before, tree = statement.trees
     if signs[-1:] == [r"\sim"] and before:
         tree = _density_of(before[-1], tree)
-    return _completed(Formula(tex, tree, arguments, scope.declarations), scope.assumed, before)
+    return _completed(Formula(tex, tree, arguments, scope.declarations), scope, before)
 
 
 def _from_sympy(expression: Any, domains: Mapping[Any, Domain], given: Sequence[str]) -> Formula:
@@ -108,7 +119,7 @@ def _from_sympy(expression: Any, domains: Mapping[Any, Domain], given: Sequence[
     _, scope = read_formulas([], given)
     _reread(scope.assumed, written, arguments)
     tree = substitute(tree, {symbol: _labelled(symbol) for symbol in written})
-    return _completed(Formula(str(expression), tree, arguments, scope.declarations), scope.assumed)
+    return _completed(Formula(str(expression), tree, arguments, scope.declarations), scope)
 
 
 def _spelling(name: Any) -> str:
@@ -124,14 +135,21 @@ def _arguments(domains: Mapping[Any, Domain], symbols: Sequence[Node]) -> tuple[
     return found
 
 
-def _completed(formula: Formula, given: Sequence[Statement], names: Sequence[Node] = ()) -> Formula:
-    """`formula` with what `given` says. `names` are what it was said to equal."""
+def _completed(formula: Formula, scope: Scope, names: Sequence[Node] = ()) -> Formula:
+    """`formula` with what is given in `scope`. `names` are what it was said to equal."""
+    given = scope.assumed
 
     def defined(part: Node) -> Node:
         return _with_definitions(part, given, formula.arguments)
 
     tree = defined(formula.tree)
-    relations = [defined(part) for each in given for part in _relations(each)]
+    symbols = {argument.symbol for argument in formula.arguments}
+    stated = [each for each in given if not is_whole_range(each, symbols)]
+    found = [Given(s.source.text, defined(part)) for s in stated for part in _relations(s)]
+    relations = [each.relation for each in found]
+    found = [g for g in found if g.relation.name not in EQUALS or len(set(g.relation.args)) > 1]
+    unread = [passage.block.source for passage in scope.passages if passage.error]
+    unread += [s.source for s in stated if not is_plain(s) or _is_idle(s, formula.tree, given)]
     mentioned = (tree, *names, *(part for each in given for part in each.trees))
     laws = [node for part in mentioned for node in part.walk()]
     laws += [_density_of(*part.args) for part in relations if part.name == r"\sim"]
@@ -139,9 +157,17 @@ def _completed(formula: Formula, given: Sequence[Statement], names: Sequence[Nod
         formula,
         tree=tree,
         declarations=replace(formula.declarations, predicates=[], used_kinds={}, used_domains={}),
-        conditions=tuple(c for c in relations if c.name in _TESTS and c.args[0] != c.args[1]),
+        given=(*(Given(source.text, ABSENT) for source in unread), *found),
         laws=tuple(node for node in laws if node.op is Op.DENSITY and node.args[0]),
+        written=(*names, formula.tree),
     )
+
+
+def _is_idle(statement: Statement, tree: Node, given: Sequence[Statement]) -> bool:
+    """Whether it gives a value to an average or a probability, where nothing has one to replace."""
+    kind = statement.sides[0].tree.op
+    others = (part for other in given if other is not statement for part in other.trees)
+    return kind in (Op.MOMENT, Op.PROBABILITY) and not any(t.has(kind) for t in (tree, *others))
 
 
 def _symbol(spelling: str, bound: set[Node]) -> Node:
@@ -179,7 +205,7 @@ def _reread(
     sides = [
         (each, place, side)
         for each in statements
-        for place, side in enumerate(each.sides)
+        for place, side in (*enumerate(each.sides), *((0, subject) for subject in each.subjects))
         if side.tree
     ]
     entries: list[Node] = []
@@ -227,8 +253,9 @@ def _is_named(brackets: Node) -> bool:
 
 
 def _relations(statement: Statement) -> Iterator[Node]:
+    subjects = [side for side in statement.subjects if side.tree not in quantified(statement)]
     for place, sign in enumerate(statement.signs):
-        for left in (statement.sides[place], *(() if place else statement.subjects)):
+        for left in (statement.sides[place], *(() if place else subjects)):
             yield relation(sign.text, left.tree, statement.sides[place + 1].tree)
 
 
@@ -237,6 +264,19 @@ def _density_of(variable: Node, law: Node) -> Node:
     if law.op is not Op.DENSITY:
         return relation(r"\sim", variable, law)
     return law.with_args([variable, *law.args[1:]])
+
+
+def _is_entry(name: Node, argument: Argument) -> bool:
+    """Whether `name` is like x_1 or x_k for an array x, whereas x_0 and x_N may be new names."""
+    own = len(argument.symbol.args)
+    return (
+        name.op is Op.SYMBOL
+        and _unbold(name.with_args(name.args[:own])) == _unbold(argument.symbol)
+        and 0 < len(name.args) - own <= len(argument.domain.shape)
+        and all(
+            integer_value(s) or (s.op is Op.SYMBOL and s.name.islower()) for s in name.args[own:]
+        )
+    )
 
 
 def _with_definitions(
@@ -251,6 +291,7 @@ def _with_definitions(
         for rule in reversed(rules_of(statement))
         if rule.use in (Use.DEFINITION, Use.VALUE)
         and not (rule.pattern.op is Op.SYMBOL and _unbold(rule.pattern) in declared)
+        and not any(_is_entry(rule.pattern, argument) for argument in arguments)
     ]
     for _ in range(_DEFINITION_DEPTH):
         before = tree

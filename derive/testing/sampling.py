@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from derive.testing.reading import read_truth
 from derive.testing.references import Reference
 from derive.testing.space import Floats, simpler
 from derive.testing.statistics import Discrepancy, compare, statistics
+from derive.testing.truncation import DISCRETE, Truncation, on_parameters
 from derive.testing.truth import Truth
 from derive.testing.wording import assignments, name_of, readable, table
 
@@ -55,9 +57,12 @@ def assert_samples(
     r"""Raise AssertionError unless `sampler(rng, size, *parameters)` draws from `law`.
 
     `law` is TeX such as `x \sim \mathrm{Gam}(a, b)`, or a result whose answer is a named density.
+    A relation in `given` restricts the parameters or, if it has the variable, truncates the law.
     Draws lie along the first axis. A sound sampler fails in under one call in a million.
     """
-    formula = read_truth(law, {} if domains is None and isinstance(law, str) else domains, given)
+    domains = {} if domains is None and isinstance(law, str) else domains
+    given = [given] if isinstance(given, str) else list(given)
+    formula = read_truth(law, domains, given)
     require_callable(sampler, ["rng", "size", *(argument.name for argument in formula.arguments)])
     seed, effort = DEFAULTS.resolve(seed, effort)
     rng = np.random.default_rng(seed)
@@ -66,29 +71,35 @@ def assert_samples(
         raise UnusableTruth(
             rf"{formula.tex} is not a named law, such as x \sim \mathrm{{Gam}}(a, b)"
         )
+    written = formula.written[-1]
+    if written.op is Op.DENSITY and written.args[0].free != density.args[0].free:
+        raise UnusableTruth(f"{readable(written.args[0])} is drawn, so a given cannot define it")
     named = NamedLaw(formula, density)
-    inputs = Inputs(Reference(Truth(formula, ONE)))
+    inputs = Inputs(Reference(Truth(on_parameters(formula), ONE)))
     points = _settings(inputs, rng)
     for point, parameters in zip(points, named.parameters(points), strict=True):
         values = inputs.space.arguments(point)
         where = assignments(formula, values)
         try:
-            entries = named.draw(rng, 1, parameters).size
+            (example,) = named.draw(rng, 1, parameters)
         except ValueError as error:
             raise UnusableTruth(f"{formula.tex} is no law at {where}: {error}") from None
-        size = max(_FEWEST_DRAWS, round(effort * min(_DRAWS, _NUMBERS // entries)))
+        size = max(_FEWEST_DRAWS, round(effort * min(_DRAWS, _NUMBERS // example.size)))
+        truncation = Truncation(law, given, formula, values, example.shape)
         try:
-            test = _Test(named, parameters, readable(density.args[0] or "x"), size)
+            test = _Test(named, truncation, parameters, readable(density.args[0] or "x"), size)
             test.run(sampler, values, rng, FALSE_ALARM_RATE / len(points))
         except _Defect as defect:
             heading = f"{name_of(sampler)} does not draw from {formula.tex}"
-            rows = [("input", where), *defect.args, ("seed", str(seed))]
+            rows = [("given", truncation.tex), ("input", where), *defect.args, ("seed", str(seed))]
             raise AssertionError(table(heading, rows)) from defect.__cause__
+        except UnusableTruth as error:
+            raise UnusableTruth(f"{error}, at {where}" if where else str(error)) from None
 
 
 def _settings(inputs: Inputs, rng: Generator) -> Floats:
     """Parameters to test at: plain ones with few digits, and the lowest and highest corners."""
-    plain = inputs.space.plain(rng, 100 * _SETTINGS if inputs.formula.conditions else _SETTINGS)
+    plain = inputs.space.plain(rng, 100 * _SETTINGS if inputs.conditions else _SETTINGS)
     for point in plain[: 2 * _SETTINGS]:
         for block in inputs.space.blocks:
             reach = 0.02 * abs(point[block.place]).max()
@@ -105,21 +116,28 @@ class _Test:
     """A sampler against the law, at one value of the parameters."""
 
     def __init__(
-        self, named: NamedLaw, parameters: tuple[Floats, ...], variable: str, size: int
+        self,
+        named: NamedLaw,
+        truncation: Truncation,
+        parameters: tuple[Floats, ...],
+        variable: str,
+        size: int,
     ) -> None:
         self.named, self.parameters, self.variable, self.size = named, parameters, variable, size
+        self.truncation = truncation
 
     def run(
         self, sampler: Callable[..., Any], values: list[Any], rng: Generator, rate: float
     ) -> None:
         # The sampler has a generator of its own, so whatever it does leaves the others alone.
         own, ours = rng.spawn(2)
-        truth = self.named.draw(ours, 2 * self.size, self.parameters)
-        pilot = self.named.draw(ours, self.size // 4, self.parameters)
+        whole = partial(self.named.draw, ours, parameters=self.parameters)
+        truth = self.truncation.draw(whole, 2 * self.size)
+        pilot = self.truncation.draw(whole, self.size // 4)
         if not np.isfinite(truth).all() or not np.isfinite(pilot).all():
             raise UnusableTruth("the law's own draws overflow at these parameters")
         sample, dtype = self._drawn(sampler, values, own, (self.size, *truth.shape[1:]))
-        self._require_support(sample, dtype)
+        self._require_support(sample, dtype, pilot)
         names = [self.variable + (str(list(k)) if k else "") for k in self._entries(truth)]
         with np.errstate(all="ignore"):
             pilot, sample, truth = map(self._rows, (pilot, sample, truth))
@@ -149,7 +167,7 @@ class _Test:
             raise _Defect(("got", f"returns the shape {sample.shape} in place of {shape}"))
         return sample.reshape(shape), dtype
 
-    def _require_support(self, sample: Floats, dtype: Any) -> None:
+    def _require_support(self, sample: Floats, dtype: Any, pilot: Floats) -> None:
         """One impossible draw is a defect, however rare."""
         law, rounding = self.named.law, float(np.finfo(dtype).eps) ** 0.5
         named = {
@@ -163,7 +181,7 @@ class _Test:
             )
         if law.support in ("unit", "binary"):
             possible &= sample <= 1
-        if law.support in ("binary", "count", "counts", "one_hot"):
+        if law.support in DISCRETE:
             possible &= sample == np.round(sample)
         if law.support in ("simplex", "one_hot", "counts"):
             possible &= abs(sample.sum(axis=1, keepdims=True) - named.get("N", 1)) <= rounding
@@ -171,7 +189,8 @@ class _Test:
             possible &= abs(sample - sample.mT) <= rounding * abs(sample).max(
                 axis=(1, 2), keepdims=True
             )
-        impossible = np.flatnonzero(~possible.reshape(len(sample), -1).all(axis=1))
+        excluded = self.truncation.excludes(sample, rounding, pilot)
+        impossible = np.flatnonzero(excluded | ~possible.reshape(len(sample), -1).all(axis=1))
         if len(impossible):
             example = sample[impossible[0]].tolist()
             raise _Defect(

@@ -24,6 +24,7 @@ from derive.evaluation.values import Index, NotEvaluable, Slot, Value, lifted, t
 from derive.expression.names import bold, plain
 from derive.expression.substitution import fresh, substitute
 from derive.expression.tree import ABSENT, ONE, RANGED, ZERO, Key, Node, Op, function, relation
+from derive.testing.axes import in_order
 from derive.testing.errors import UnusableTruth
 from derive.testing.reading import Argument, Formula
 from derive.tex.printer import to_tex
@@ -82,8 +83,8 @@ class Truth:
             self._setting = Setting([self.tree], _declared(formula), extras=extras)
             lengths = self._lengths()
             self._model = _DataModel(self._setting, lengths)
-            self.sizes, self._indices = self._undeclared(lengths)
-            ranges = [self._setting.shapes.range_of(index.name) for index in self._indices]
+            self.sizes, self.indices = self._undeclared(lengths)
+            ranges = [self._setting.shapes.range_of(index.name) for index in self.indices]
             self._ranges = [self._model.length(dim) for dim in ranges]
             own = self._setting.shapes.firm(self.tree)
             self._cell = self._model.length(own[0]), self._model.length(own[1])
@@ -158,7 +159,7 @@ class Truth:
             sizes[missing.pop()] = spare.pop()
         if missing:
             raise NotEvaluable(f"there is no domain for {', '.join(map(to_tex, missing))}")
-        return sizes, indices
+        return sizes, in_order(indices, [*self.formula.written, self.formula.tree, self.tree])
 
     def __call__(self, columns: Sequence[Value], arithmetic: Arithmetic, level: int = 0) -> Value:
         """The values at several points, along the first axis. There is a column an argument."""
@@ -191,7 +192,7 @@ class Truth:
         with evaluator.binding(bound, count if count > 1 else 0):
             for picks in itertools.product(*(range(1, n + 1) for n in self._ranges)):
                 with evaluator.binding(
-                    dict(zip(map(evaluator.slot, self._indices), picks, strict=True))
+                    dict(zip(map(evaluator.slot, self.indices), picks, strict=True))
                 ):
                     value = lifted(evaluator.number(evaluator.value(self.tree)))
                 if value.shape[-2:] not in (self._cell, (1, 1)):

@@ -20,6 +20,7 @@ from derive.testing.reading import Formula
 from derive.testing.references import Reference
 from derive.testing.space import Floats
 from derive.testing.truth import Truth
+from derive.tex.printer import to_tex
 
 _CLASSES = {kind.__name__: kind for kind in get_args(Domain)}
 
@@ -83,14 +84,17 @@ class Vectors:
 
     def as_json(self) -> str:
         formula, shape = self.reference.truth.formula, self.reference.shape
+        axes = [to_tex(index) for index in self.reference.truth.indices]
         header = {
-            "schema": 1,
+            # Version 1 means that the axes are in alphabetical order, whichever derive wrote it.
+            "schema": 1 if axes == sorted(axes) else 2,
             "truth": formula.tex,
             "arguments": [
                 {"name": name, "domain": repr(argument.domain), "shape": argument.domain.shape}
                 for name, argument in zip(self._names, formula.arguments, strict=True)
             ],
             "shape": shape,
+            "axes": axes,
             "precision": np.dtype(self.dtype).name,
             "certified": self.reference.certified,
             "seed": self.seed,

@@ -56,7 +56,14 @@ def mixture(x, weights, means, covariances):
         (r"N x_N - \sum_{n=1}^{N-1} x_n", {"x": POINT}, lambda x: 3 * x[2] - x[0] - x[1]),
         (r"2\pi \pi_k", {r"\pi": Simplex(2)}, lambda weights: math.tau * weights),
         (r"\sum_k x_{nk}", {"x": Vector(2, POINT)}, lambda x: x.sum(axis=1)),
-        ("A_{ji}", {"A": Vector(2, POINT)}, np.transpose),
+        ("x_{nk}", {"x": Vector(2, POINT)}, lambda x: x),
+        ("B_{ij} = A_{ji}", {"A": Vector(2, POINT)}, np.transpose),
+        (r"[A^\top]_{nk}", {"A": Vector(2, POINT)}, np.transpose),
+        (r"\frac{x_{nk}}{\sum_k x_{nk}}", {"x": Vector(2, Vector(3, POSITIVE))},
+         lambda x: x / x.sum(axis=1, keepdims=True)),
+        (r"\sum_j x_{njk}", {"x": Vector(4, Vector(2, POINT))}, lambda x: x.sum(axis=1)),
+        ("A_{ji} - 2A_{ij}", {"A": Vector(3, POINT)}, lambda a: a.T - 2 * a),
+        ("x_n y_k", {"x": POINT, "y": PAIR}, lambda x, y: np.outer(y, x)),
         (r"\sum_i x_i \sum_i y_i", {"x": POINT, "y": PAIR}, lambda x, y: x.sum() * y.sum()),
         (r"\frac{x^\top x}{D}", {"x": POINT}, lambda x: x @ x / 3),
         (r"(\Sigma+I)^{-1}", {r"\Sigma": Covariance(2)}, lambda s: np.linalg.inv(s + np.eye(2))),
@@ -95,6 +102,10 @@ def test_definitions_are_put_in_and_inequalities_restrict_the_points():
     holds_and_can_fail(lambda m, n: math.factorial(n - m), "c!", domains, given=given)
     with pytest.raises(UnusableTruth, match="no point"):
         assert_matches(max, "m", domains, given="m > 40")
+
+
+def test_a_defined_name_orders_the_axes_as_it_is_written():
+    holds_and_can_fail(np.outer, "r_{nk}", {"x": POINT, "y": PAIR}, given="r_{nk} = x_n y_k")
 
 
 def test_a_sympy_expression_is_a_truth():

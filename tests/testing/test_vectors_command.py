@@ -55,6 +55,16 @@ def test_a_csv_file_has_the_same_numbers_in_flat_columns(course):
         assert [int(row[0]), *map(float, row[1:])] == [n, *mu, *case["value"], *case["tolerance"]]
 
 
+def test_version_1_always_means_axes_in_alphabetical_order():
+    def header(tex):
+        found = json.loads(run(tex, "--domain", "x=Vector(2, Vector(3, Real(0, 1)))").stdout)
+        return found["schema"], found["axes"], found["shape"]
+
+    assert header("x_{ij}") == (1, ["i", "j"], [2, 3])
+    assert header("y_{kn} = x_{nk}") == (1, ["k", "n"], [3, 2])
+    assert header("x_{nk}") == (2, ["n", "k"], [2, 3])
+
+
 def test_the_seed_fixes_the_output():
     assert run(*SOFTPLUS).stdout == run(*SOFTPLUS).stdout != run(*SOFTPLUS, "--seed", "1").stdout
 

@@ -43,6 +43,8 @@ _SPECIAL = {
     (r"\zeta", 1): ("zeta", ("zeta",)),
     (r"\mathrm{erf}^{-1}", 1): ("erfinv", ()),
 }
+_VARIANCE_WORDS = ("varian", "дисперс", "方差", "分散")
+_AFTER_TILDE = {"B": "Bin", r"\mathcal{B}": "Bin", r"\Gamma": "Gam", r"\mathcal{P}": "Poisson"}
 _ALWAYS = frozenset({"gamma", "lower_gamma", "upper_gamma", "incomplete_beta"})
 
 
@@ -59,19 +61,48 @@ def make_call(resolver: Resolver, head: Node, args: list[Node]) -> Node:
         return Node(Op.CALL, (head, *args))
     if (density := _density(resolver, head, before, after)) is not None:
         return density
+    if (
+        head.name in ("V", "D")
+        and len(args) == 1
+        and not head.args
+        and _is_variance(resolver, args[0])
+    ):
+        return Node(Op.MOMENT, (ABSENT, *args), "var")
     if (special := _special(resolver, head, [*before, *after])) is not None:
         return special
     if (
         plain(head.name).endswith("'")
         and len(args) == 1
-        and not (resolver.is_defined(head) and head.name[0] not in "fgh")
+        and (
+            not resolver.is_defined(head)
+            or head.name[0] in "fgh"
+            or resolver.is_defined(symbol(head.name[:-1]))
+        )
         and not is_bold(args[0].name)
     ):
         return _derivative(resolver, head, args[0])
     if _is_probability(head, before, after) or head.name in resolver.document.measures:
         name = "p" if plain(head.name) in _MEASURES else plain(head.name)
+        args = list(map(_with_complements, args))
         return Node(Op.PROBABILITY, (Node(Op.SYMBOL, head.args, name, head.span), *args))
     return Node(Op.CALL, (head, *args))
+
+
+def _is_variance(resolver: Resolver, operand: Node) -> bool:
+    is_random = any(letter(member.name) in "XYZ" for member in operand.free)
+    return is_random and any(word in resolver.document.words for word in _VARIANCE_WORDS)
+
+
+def _with_complements(event: Node) -> Node:
+    inner = event.args[0] if event.args else ABSENT
+    is_event = inner.op is Op.LOGIC or (inner.op is Op.SYMBOL and letter(inner.name).isupper())
+    is_raised = event.op is Op.POW and event.args[1].name in ("c", "C")
+    if is_event and (is_raised or event.name == r"\bar over an expression"):
+        return Node(Op.LOGIC, (_with_complements(inner),), "not", event.span)
+    if event.name == "a set difference" and is_event:
+        first, second = map(_with_complements, event.args)
+        return Node(Op.LOGIC, (first, Node(Op.LOGIC, (second,), "not")), "and", event.span)
+    return event.map(_with_complements) if event.op in (Op.LOGIC, Op.SEQUENCE) else event
 
 
 def _is_probability(head: Node, before: list[Node], after: list[Node]) -> bool:
@@ -129,6 +160,9 @@ def derivative_at(call: Callable[[Node], Node], argument: Node) -> Node:
 
 def _density(resolver: Resolver, head: Node, before: list[Node], after: list[Node]) -> Node | None:
     name = None if head.args else law_named(head.name)
+    if resolver.after_tilde and not head.args and head.name in _AFTER_TILDE:
+        is_count = before[0].name in "nNm" or before[0].name.isdigit() or "B" not in head.name
+        name = rf"\mathrm{{{_AFTER_TILDE[head.name]}}}" if is_count else None
     if name is None:
         return None
     variables, parameters = (before, after) if after else ([], before)
@@ -150,7 +184,11 @@ def _density(resolver: Resolver, head: Node, before: list[Node], after: list[Nod
         return None
     if law.other == GAUSSIAN and (is_variance(parameters[1]) or resolver.document.squares_spread):
         name = GAUSSIAN
-    if law.parameters[0][1] == "size" and parameters[1].name in ("n", "N"):
+    if (
+        law.parameters[0][1] == "size"
+        and parameters[1].name in ("n", "N")
+        and parameters[0].name not in "mMnN"
+    ):
         parameters = parameters[::-1]
     return Node(Op.DENSITY, (variables[0] if variables else ABSENT, *parameters), name)
 

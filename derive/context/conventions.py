@@ -69,7 +69,7 @@ def _is_by_vector(node: Node) -> bool:
 
 _RATE = "rate taux tasa интенсивностью 率"
 _SCALE = "scale skalenparameter échelle escala масштабом 度"
-_DEVIATION = "deviation standardabweichung type típica estándar отклонением"
+_DEVIATION = "standard-deviation écart-type desviación-típica standardabweichung  отклонением"
 _VARIANCE = "variance varianz varianza дисперсией"
 CONVENTIONS = (
     _of_law("Exp", "the exponential law's rate or scale", _RATE, f"{_SCALE} mean moyenne media"),

@@ -7,7 +7,17 @@ from functools import lru_cache
 
 from derive.context.ellipses import column
 from derive.expression.names import is_bold, is_capital, letter, plain
-from derive.expression.tree import ABSENT, ONE, Node, Op, divide, function, remembered, symbol
+from derive.expression.tree import (
+    ABSENT,
+    ONE,
+    Node,
+    Op,
+    divide,
+    function,
+    relation,
+    remembered,
+    symbol,
+)
 
 Summed = tuple[Node, tuple[Node, ...]]  # an indexed symbol, and the sums that run over it
 _MOMENT_LETTERS = {r"\mu": "E", r"\sigma": "sd", r"\Sigma": "cov"}
@@ -38,7 +48,9 @@ def _gather(tree: Node, sums: tuple[Node, ...], found: list[Summed]) -> None:
 def has_custom(name: str) -> bool:
     """Whether `customary_values` may have anything for a symbol of this name."""
     bare = plain(name)
-    return bare.startswith(r"\bar{") or bare in (*_MOMENT_LETTERS, "n") or is_capital(name)
+    return (
+        bare.startswith(r"\bar{") or bare in (*_MOMENT_LETTERS, "n", r"\delta") or is_capital(name)
+    )
 
 
 def over(op: Op, body: Node, ranged: Node) -> Node:
@@ -52,6 +64,8 @@ def customary_values(
     if plain(name.name).startswith(r"\bar{"):
         yield from _sample_mean(name, members)
         yield from _mean_of_entries(name, trees)
+    elif name.name == r"\delta" and name.key[1:] == (None, None):
+        yield Node(Op.INDICATOR, (relation("=", *name.args),))
     elif name.name in ("n", "N") and not name.args:
         sizes = (
             over(Op.SUM, m, sums[0])

@@ -52,6 +52,8 @@ class Declarations:
     def add(self, fact: Fact) -> None:
         if fact.name in INDEPENDENCES or fact.name in ("dependent", "disjoint", "function of"):
             self.relations.append(fact)
+        elif fact.name == "any" and not fact.variables:
+            self.owners.setdefault("any", set()).add(())
         elif fact.name == "condition":
             (test,) = fact.details
             kept = self.predicates[-_CONDITIONS_KEPT:]

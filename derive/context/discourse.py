@@ -12,7 +12,8 @@ from derive.documents.words import END_OF_UNIT
 
 _BREAK = re.compile(rf"({END_OF_UNIT}|\n\n|(?<=[.!?])\s+|(?<=[.!?])$|(?<=[。！？]))")
 _CLOSING = re.compile(r"[.。](?: |\\\\|\\end\{[\w*]+\}|\\[,;]|\\label\{[^}]*\})*$")
-_CLAUSE_OPENERS = (",", ";", "then", "example", "theorem", "proof")
+_SENTENCES_HEARD = 3
+_CLAUSE_OPENERS = (",", ";", "then", "so", "but", "example", "theorem", "proof")
 
 
 @dataclass(eq=False)
@@ -45,6 +46,23 @@ class Sentence:
     opens_paragraph: bool
     situation: Situation = field(init=False)
     reach: Situation = field(init=False)
+    previous: Sentence | None = None  # in its paragraph
+
+    @property
+    def so_far(self) -> list[Sentence]:
+        """Itself, and those before it in its paragraph, as far back as words govern a formula."""
+        found = [self]
+        while found[-1].previous and len(found) < _SENTENCES_HEARD:
+            found.append(found[-1].previous)
+        return found
+
+    @property
+    def opening(self) -> Sentence:
+        """The first sentence of its paragraph."""
+        first = self
+        while first.previous:
+            first = first.previous
+        return first
 
     @property
     def places(self) -> list[int]:
@@ -52,21 +70,23 @@ class Sentence:
 
     def around(self, place: int) -> tuple[list[Word], list[Word]]:
         """The words before the formula at `place`, and those after it."""
-        if not self.words:
+        if (mark := Word("formula", str(place))) not in self.words:
             return [], []
-        position = self.words.index(Word("formula", str(place)))
+        position = self.words.index(mark)
         return self.words[:position], self.words[position + 1 :]
 
 
 def read_sentences(blocks: Sequence[Block], document: Situation) -> list[Sentence]:
     """Every sentence in order. A heading or an assumption is a sentence of no words."""
-    sentences, tracker = [], _Tracker(document)
+    sentences: list[Sentence] = []
+    tracker = _Tracker(document)
     for part in _split(blocks):
         if part is None:
             tracker.end_unit()
             continue
         if not part.words and isinstance(blocks[part.start], Heading):
             tracker.begin_section()
+        part.previous = sentences[-1] if sentences and not part.opens_paragraph else None
         tracker.place(part)
         sentences.append(part)
     return sentences

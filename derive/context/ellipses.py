@@ -65,6 +65,12 @@ def column(items: Sequence[Node]) -> Node:
 
 def _run(items: list[Node], dots: int, op: Op) -> tuple[int, int, Node] | None:
     index = fresh(symbol("i"), [node for item in items for node in item.walk()])
+    if (
+        op is not Op.SEQUENCE
+        and dots + 1 < len(items)
+        and (falling := _falling(items, dots, op, index))
+    ):
+        return falling
     if dots + 1 < len(items):
         last = dots + 1
         pattern = _generalise(items[dots - 1], items[last], index)
@@ -92,6 +98,21 @@ def _run(items: list[Node], dots: int, op: Op) -> tuple[int, int, Node] | None:
         first, low = first - 1, shift(low, -1)
     node = Node(op, (body, index, low, high, ABSENT), span=hull(items[first : last + 1]))
     return first, last, node
+
+
+def _falling(items: list[Node], dots: int, op: Op, index: Node) -> tuple[int, int, Node] | None:
+    """A run of numbers that counts down, as `n (n-1) \\cdots 1` does."""
+    first, last = dots - 1, dots + 1
+    while first and _tidy(items[first - 1]) == shift(items[first], 1):
+        first -= 1
+    while last + 1 < len(items) and items[last + 1] == shift(items[last], -1):
+        last += 1
+    if first == dots - 1 and not (
+        items[last].op is Op.NUMBER and items[first].op is Op.SYMBOL and not items[first].args
+    ):
+        return None
+    span = hull(items[first : last + 1])
+    return first, last, Node(op, (index, index, items[last], items[first], ABSENT), span=span)
 
 
 def _offset(node: Node) -> tuple[Node, int]:

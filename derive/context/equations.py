@@ -8,7 +8,7 @@ from itertools import pairwise
 from derive.context.ellipses import column
 from derive.context.matching import valued
 from derive.context.notation import INDEX_LETTERS
-from derive.context.rules import Centring, LawRule, MeanRule, Rule, Use
+from derive.context.rules import LawRule, MeanRule, Moment, Rule, Use
 from derive.context.statements import Statement
 from derive.expression.names import is_bold, letter, plain
 from derive.expression.substitution import substitute
@@ -19,7 +19,6 @@ from derive.expression.tree import (
     ONE,
     Node,
     Op,
-    add,
     divide,
     function,
     multiply,
@@ -168,20 +167,20 @@ def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Ite
     stated = relation("=", left, right)
     if name.op is Op.PROBABILITY and use is Use.DEFINITION:
         yield from _density(statement, name, value)
-    if (
-        (
-            name.op is Op.MOMENT
-            and name.name == "E"
-            and name.args[1].op is Op.SYMBOL
-            and len(name.args) == 2
-        )
-        and not value.has(Op.MOMENT, Op.PROBABILITY, Op.INTEGRAL, Op.SUM)
-        and use is Use.DEFINITION
-    ):
+    if use is Use.DEFINITION and _is_plain_moment(name, value):
         variable = name.args[1]
-        centred = add(variable, negate(name), value)
-        yield Centring(variable, centred, Use.TERM, statement, variables, stated)
+        moments = (value, ABSENT) if name.name == "E" else (ABSENT, value)
+        standardised = Node(Op.STANDARDISED, (variable, *moments))
+        yield Moment(variable, standardised, Use.LAW, statement, variables, stated)
     yield Rule(name, value, use, statement, variables, stated)
+
+
+def _is_plain_moment(name: Node, value: Node) -> bool:
+    """Whether it is the mean or the variance of one symbol, given in terms of constants."""
+    if name.op is not Op.MOMENT or name.name not in ("E", "var") or len(name.args) != 2:
+        return False
+    is_worked_out = not value.has(Op.MOMENT, Op.PROBABILITY, Op.INTEGRAL, Op.SUM)
+    return name.args[1].op is Op.SYMBOL and is_worked_out and name.args[1] not in value.free
 
 
 def _density(statement: Statement, name: Node, value: Node) -> Iterator[Rule]:

@@ -5,12 +5,22 @@ Notes, the questions of `derive find` and the conditions of `derive.testing` are
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive.context.ellipses import close_ellipses
 from derive.context.statements import Statement
-from derive.expression.tree import ABSENT, BAR, Node, Op, negate, relation, split_arguments
+from derive.expression.tree import (
+    ABSENT,
+    BAR,
+    Node,
+    Op,
+    negate,
+    number,
+    relation,
+    split_arguments,
+    symbol,
+)
 from derive.tex import vocabulary as words
 
 _SET = r"\{\}"
@@ -43,7 +53,31 @@ def subjects_of(statement: Statement) -> list[Node]:
         return [statement.sides[1].tree]
     if trees[-1].op is Op.TUPLE and trees[-1].name == _SET and not statement.signs:
         return list(trees[-1].args)
-    return close_ellipses(trees, Op.SEQUENCE) if len(trees) > 2 else trees
+    return _with_lists(trees)
+
+
+def subjects_in(statements: Sequence[Statement]) -> list[Node]:
+    r"""Those of a whole formula, with a list `x_1, \dots, x_n` as one SEQUENCE."""
+    return _with_lists([tree for statement in statements for tree in subjects_of(statement)])
+
+
+def _with_lists(trees: list[Node]) -> list[Node]:
+    if len(trees) < 3 or not any(tree.op is Op.ELLIPSIS for tree in trees):
+        return trees
+    return close_ellipses(list(map(_counted, trees)), Op.SEQUENCE)
+
+
+def _counted(tree: Node) -> Node:
+    """Among dots, a subscript counts, though the document may show no other index there."""
+    if tree.op is not Op.LABEL:
+        return tree.map(_counted)
+    return (
+        number(tree.name)
+        if tree.name.isdigit()
+        else symbol(tree.name)
+        if len(tree.name) == 1
+        else tree
+    )
 
 
 def relations(statement: Statement) -> Iterator[Node]:
@@ -52,7 +86,7 @@ def relations(statement: Statement) -> Iterator[Node]:
     for place, sign in enumerate(statement.signs):
         right = trees[place + 1]
         subjects = [*(side.tree for side in statement.subjects), trees[0]]
-        for left in [trees[place]] if place else close_ellipses(subjects, Op.SEQUENCE):
+        for left in [trees[place]] if place else _with_lists(subjects):
             if not (left and right):
                 continue
             if _is_list(statement):

@@ -32,7 +32,15 @@ _SCALAR, _COLUMN, _ROW, _MATRIX = Kind  # quicker to reach than through the clas
 _TURNED = {_COLUMN: _ROW, _ROW: _COLUMN}
 _MATRIX_LETTERS = frozenset({r"\Sigma", r"\Lambda"})
 _SCALAR_LETTERS = frozenset({r"\sigma", r"\tau", r"\lambda", r"\nu", r"\kappa", "n", "N"})
-_SAME_KIND = RANGED | {Op.NEG, Op.INTEGRAL, Op.AT, Op.BETWEEN, Op.LIMIT, Op.VARYING}
+_SAME_KIND = RANGED | {
+    Op.NEG,
+    Op.INTEGRAL,
+    Op.AT,
+    Op.BETWEEN,
+    Op.LIMIT,
+    Op.VARYING,
+    Op.STANDARDISED,
+}
 _TELLING = {Op.TRANSPOSE, Op.NORM, Op.ADD, Op.RELATION, Op.MUL, Op.FUNCTION, Op.DENSITY, Op.ENTRY}
 
 

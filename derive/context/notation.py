@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from derive.expression.names import is_capital, letter, plain
-from derive.expression.tree import COUNTER, MINUS_ONE, RANGED, TWO, ZERO, Node, Op
+from derive.expression.tree import COUNTER, MINUS_ONE, ONE, RANGED, TWO, ZERO, Node, Op
 
 INDEX_LETTERS = frozenset("ijkl")
 FUNCTION_LETTERS = frozenset({"f", "g", "F", r"\phi", r"\varphi", r"\ell", r"\psi", r"\Phi"})
@@ -51,6 +51,7 @@ class Notation:
 
     bare: Counter[str] = field(default_factory=Counter)
     called: Counter[str] = field(default_factory=Counter)  # with arguments that no product has
+    raised: Counter[tuple[str, str]] = field(default_factory=Counter)  # base, or "", and exponent
     defined: set[tuple[str, int]] = field(default_factory=set)  # functions, with their arity
     indices: set[str] = field(default_factory=set)
     sizes: set[str] = field(default_factory=set)
@@ -76,6 +77,7 @@ class Notation:
     def absorb(self, other: Notation) -> None:
         self.bare.update(other.bare)
         self.called.update(other.called)
+        self.raised.update(other.raised)
         self.indices |= other.indices
         self.sizes |= other.sizes
         self.families |= other.families
@@ -92,6 +94,22 @@ class Notation:
 
     def is_index(self, name: str) -> bool:
         return letter(name) in INDEX_LETTERS or name in self.indices or name in self.sizes
+
+    def is_label_above(self, base: Node, exponent: Node) -> bool:
+        """Nobody raises a symbol to the powers 0 and 1, or to a letter that means nothing else."""
+        if exponent.op is Op.TUPLE:
+            return not exponent.name and len(exponent.args) > 1
+        is_mark = exponent.op is Op.SYMBOL or exponent in (ZERO, ONE)
+        if is_mark and self.raised[base.name, "0"] and self.raised[base.name, "1"]:
+            return bool(base.args) or base.name[-1] == "}" or is_capital(base.name)
+        is_letter = (
+            exponent.op is Op.SYMBOL and exponent.name.isupper() and exponent.name not in "NKMDTC"
+        )
+        return (
+            is_letter
+            and bool(base.args)
+            and self.raised["", exponent.name] >= self.bare[exponent.name]
+        )
 
     def observe(self, tree: Node) -> None:
         heads: set[int] = set()
@@ -150,6 +168,8 @@ class Notation:
                 self.primes_transpose = True
 
     def _observe_power(self, base: Node, exponent: Node) -> None:
+        if base.op is Op.SYMBOL and not exponent.args:
+            self.raised.update([(base.name, exponent.name), ("", exponent.name)])
         if (
             base.op is Op.SYMBOL
             and exponent.op is Op.ADD

@@ -51,7 +51,7 @@ _ROWS = (
     _noun(
         "variable",
         "variable variables variablen event events ereignis* événement* suceso* величин* событи*"
-        " function functions 变量 事件 変数 事象",
+        " function functions distributions 变量 事件 変数 事象",
     ),
     _noun(
         "constant",
@@ -100,7 +100,12 @@ _ROWS = (
         "non-positive nonpositive nichtpositiv* no-positiv* неположительн* 非正",
         domains.NEGATIVE,
     ),
-    Property("binary", "binary binär* binaire* binari* бинарн* двоичн* 二值 二値", domains.BINARY),
+    Property(
+        "binary",
+        "binary indicator-variable* dummy-variable* binär* binaire* binari* бинарн* двоичн* 二值"
+        " 示性变量 指示变量 二値",
+        domains.BINARY,
+    ),
     Property("one-hot", "one-hot one-of-k 1-of-k 独热 ワンホット", domains.ONE_HOT),
     Property(
         "sums to one",
@@ -155,8 +160,8 @@ _ROWS = (
     ),
     Property(
         "centred",
-        "centred centered zero-mean mean-zero has-mean-zero has-zero-mean have-mean-zero"
-        " have-zero-mean with-mean-zero with-zero-mean zentriert* centré* centrad* центрированн*"
+        "centred centered zero-mean has-zero-mean have-zero-mean with-zero-mean"
+        " zentriert* centré* centrad* центрированн*"
         " 零均值 平均ゼロ",
         equation=r"\mathbb{E}[a] = 0",
     ),
@@ -200,7 +205,10 @@ _ROWS = (
     ),
     Property(
         "arbitrary",
-        "arbitrary general any-other beliebig* arbitraire* quelconque* arbitrari* произвольн* 一般",
+        "general any-other allgemein* générale* 一般",
+    ),
+    Property(
+        "commuting", "commute commutes commuting kommutier* commutent conmutan коммутир* 可交换"
     ),
 )  # fmt: skip
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from derive.context.discourse import Sentence
 from derive.context.facts import Fact, Origin
-from derive.context.givens import subjects_of
+from derive.context.givens import subjects_in
 from derive.context.lexicon import Word
 from derive.context.properties import INDEPENDENCES, PROPERTIES
 from derive.context.statements import Passage
@@ -19,13 +19,27 @@ from derive.expression.names import is_bold, is_capital
 from derive.expression.tree import Node, Op
 
 _MANNERS = ("pairwise", "conditionally")
-_QUALIFIERS = frozenset({"filler", "size", "not", "sample", "linearly", *_MANNERS, *PROPERTIES})
+_QUALIFIERS = frozenset(
+    {
+        "filler",
+        "any",
+        "size",
+        "not",
+        "sample",
+        "linearly",
+        "standard",
+        "normal",
+        "distribution",
+        *_MANNERS,
+        *PROPERTIES,
+    }
+)
 _JOINS = ("and", ",")
-_CLAUSE_ENDS = (",", ";", "then")
+_CLAUSE_ENDS = (",", ";", "then", "so", "but")
 _COUNTS = frozenset("nNmMkKdDpT")
 _RELATIONAL = INDEPENDENCES | {"dependent", "function of", "disjoint", "perpendicular"}
 _OWNERS = (Op.SYMBOL, Op.SEQUENCE, Op.TUPLE)
-_NOUNS = ("word", "example", "proof", "case")
+_ENDS = (*_CLAUSE_ENDS, "and", "formula", "where", "for", "if", "given", "of", "is", "are", "that")
 _UNKNOWN_WORDS = 2  # between a verb and its property, as in "is a small positive number"
 
 
@@ -33,11 +47,27 @@ def facts_in_words(
     sentence: Sentence, passages: Sequence[Passage], recent: Sequence[Node] = ()
 ) -> Iterator[Fact]:
     """`recent` are the symbols that "they" would mean."""
-    if any(word.tag in PROPERTIES for word in sentence.words):
+    if any(word.tag in PROPERTIES or word.tag == "any" for word in sentence.words):
         reader = _Reader(sentence, passages, recent)
         for place, tag in enumerate(reader.tags):
             if tag in PROPERTIES:
                 yield from reader.facts_at(place)
+            if tag in ("any", "arbitrary"):
+                yield from reader.quantified_at(place)
+
+
+def introduced(sentence: Sentence, passages: Sequence[Passage]) -> list[Node]:
+    """The symbols of "let $X$ be ...", whose earlier meaning ends there."""
+    words, found = sentence.words, []
+    for place, word in enumerate(words[:-2]):
+        if (
+            word.tag == "let"
+            and words[place + 1].tag == "formula"
+            and words[place + 2].tag != "then"
+        ):
+            statements = passages[int(words[place + 1].text)].statements
+            found += [s.sides[0].tree for s in statements if not s.signs]
+    return [tree for tree in found if tree.op in (Op.SYMBOL, Op.CALL)]
 
 
 def named_together(sentence: Sentence, passages: Sequence[Passage]) -> list[Node]:
@@ -61,7 +91,7 @@ class _Reader:
 
     def _trees(self, place: int) -> list[Node]:
         statements = self.passages[int(self.words[place].text)].statements
-        return [tree for statement in statements for tree in subjects_of(statement)]
+        return subjects_in(statements)
 
     def _is_size(self, place: int) -> bool:
         r"""Whether it is the `n \times p` of a matrix, or the `n` of "n random variables"."""
@@ -109,7 +139,7 @@ class _Reader:
 
     def _clause(self, place: int, step: int) -> list[str]:
         found = []
-        while self.tags[place] not in _CLAUSE_ENDS or self.words[place].text == "that":
+        while self.tags[place] not in _CLAUSE_ENDS:
             found.append(self.tags[place])
             place += step
         return found
@@ -122,7 +152,7 @@ class _Reader:
         """The symbols of which the phrase is said, and the part of them that it speaks of."""
         tags, place = self.tags, phrase.start - 1
         has_noun = any(tags[n] in PROPERTIES and PROPERTIES[tags[n]].is_noun for n in phrase)
-        is_open = tags[phrase.stop] in _NOUNS and not self.words[phrase.stop].text.endswith("ly")
+        is_open = tags[phrase.stop] not in _ENDS and not self.words[phrase.stop].text.endswith("ly")
         if is_open and not (has_noun or name in _RELATIONAL or name == "random"):
             return [], ""  # "y is a positive example"
         unknown = 0
@@ -140,7 +170,7 @@ class _Reader:
         owners, start = self.run(place, -1)
         if verb == "is" and self.words[phrase.start - 1].text.isascii():
             owners, start = [t for t in self._trees(place) if t in owners], place - 1
-        if tags[start] != "of":
+        if tags[start] not in ("of", "under"):
             return owners, ""
         part = tags[start - 1]  # "the eigenvalues of A are positive" says nothing of its entries
         return (owners, part) if part in ("entries", "columns") else ([], "")
@@ -174,6 +204,22 @@ class _Reader:
             is_matrix = "matrix" in qualifiers or is_capital(member.name)
             if member.op is Op.SYMBOL and (is_matrix or not _is_of_matrices(fact.name)):
                 yield replace(fact, variables=(member,))
+
+    def quantified_at(self, place: int) -> Iterator[Fact]:
+        """ "Any" before symbols, or before a noun that takes in all those of its sentence."""
+        phrase = self._phrase(place)
+        if self.tags[phrase.stop] in ("word", "solve", "that", "but") or "not" in self._clause(
+            place, -1
+        ):
+            return  # a word that is not understood may narrow it
+        owners = [*self._owners_before(phrase, "")[0], *self._owners_after(phrase, "")]
+        if self.tags[self.run(phrase.stop, 1)[1]] in ("solve", "that", "but"):
+            return
+        nouns = {self.tags[n] for n in phrase} & {"matrix", "vector", "variable", "random"}
+        if owners:
+            yield Fact("any", tuple(owners), Origin.WORDS, self.sentence.reach)
+        if nouns and not self._owners_before(phrase, "")[0]:
+            yield Fact("any", (), Origin.WORDS, self.sentence.situation)
 
     def _capitals(self) -> list[Node]:
         """The symbols that "for any matrices" speaks of."""

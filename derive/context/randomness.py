@@ -40,7 +40,8 @@ def random_families(
     if not inside:
         return inside
     outside = {f for tree in (*trees, *companions) for f, averaged in _uses(tree) if not averaged}
-    operands = (node.args[1] for tree in trees for node in tree.find(Op.MOMENT))
+    operands = [node.args[1] for tree in trees for node in tree.find(Op.MOMENT)]
+    operands += [node.args[0] for tree in trees for node in tree.find(Op.STANDARDISED)]
     alone = {family(operand) for operand in operands if operand.op is Op.SYMBOL}
     coefficients = {found for found in inside - alone if letter(found[0]) in _COEFFICIENTS}
     if coefficients != inside:
@@ -75,6 +76,10 @@ def _places(
     if tree.op is Op.SYMBOL:
         if tree not in bound:
             yield family(tree), averaged
+    elif tree.op is Op.STANDARDISED:
+        yield family(tree.args[0]), True
+        for moment in tree.args[1:]:
+            yield from _places(moment, averaged=False, bound=bound)
     elif tree.op is Op.MOMENT:
         operands, conditions = split_arguments(tree.args[1:])
         for operand in operands:

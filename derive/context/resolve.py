@@ -12,6 +12,7 @@ from derive.expression.names import bold, decorate, is_bold, is_capital, letter,
 from derive.expression.tree import (
     ABSENT,
     COUNTER,
+    TWO,
     ZERO,
     Node,
     Op,
@@ -66,7 +67,7 @@ class Resolver:
                 return self._power(tree)
             case Op.TRANSPOSE:
                 return self._transpose(tree)
-            case Op.SUM | Op.PRODUCT:
+            case Op.SUM | Op.PRODUCT | Op.SEQUENCE:
                 return binders.ranged(self, tree)
             case Op.DERIVATIVE:
                 return binders.derivative(self, tree)
@@ -78,6 +79,8 @@ class Resolver:
                 args = self.listed(tree.args)
                 if self.after_tilde and tree.name == "log" and args[0].name == GAUSSIAN:
                     return Node(Op.DENSITY, args[0].args, r"\mathrm{LogNormal}")
+                if (tree.name, 1) in self.document.defined:  # the author's own erf
+                    return Node(Op.CALL, (symbol(rf"\mathrm{{{tree.name}}}"), *args))
                 return tree.with_args(args)
             case Op.RELATION if tree.name == r"\sim":
                 self.after_tilde = True
@@ -99,6 +102,8 @@ class Resolver:
             and name not in self.bound
         ):
             return Node(Op.CONSTANT, name=name.lstrip("\\"))
+        if name in (r"\mathrm{bit}", r"\mathrm{bits}"):
+            return function("log", TWO)  # what one is, in the unit of the natural logarithm
         special = _SPECIALS.get(plain(name))
         if special and not self._is_plain_letter(tree):
             sizes = [symbol(s.name) if s.op is Op.LABEL else s for s in tree.args]
@@ -214,12 +219,16 @@ class Resolver:
         base, exponent = tree.args
         if base.op is Op.SYMBOL and not base.args and base.name == "e":
             return function("exp", self.resolve(exponent))
+        if base.op is Op.SYMBOL and self.document.is_label_above(base, exponent):
+            labels = exponent.args if exponent.op is Op.TUPLE else (exponent,)
+            upper = [Node(Op.UPPER, (self._above(label),)) for label in labels]
+            return Node(Op.SYMBOL, (*upper, *self.scripted(base).args), base.name)
         counter = exponent.args[0] if exponent.op is Op.ADD else exponent
         if base.op is Op.SYMBOL and counter.op is Op.SYMBOL and counter.name in "tijknl":
             is_vector = is_bold(base.name) and not letter(base.name).isupper()
             if is_vector or (base.name in self.document.iterates and counter.name == "t"):
-                upper = Node(Op.UPPER, (self.resolve(exponent),))
-                return Node(Op.SYMBOL, (upper, *self.scripted(base).args), base.name)
+                count = Node(Op.UPPER, (self.resolve(exponent),))
+                return Node(Op.SYMBOL, (count, *self.scripted(base).args), base.name)
         if (
             base.op is exponent.op is Op.SYMBOL
             and is_bold(base.name)
@@ -230,6 +239,10 @@ class Resolver:
             )  # a vector has no powers
             return Node(Op.SYMBOL, self.scripted(base).args, name)
         return tree.map(self.resolve)
+
+    def _above(self, label: Node) -> Node:
+        is_index = label.op is Op.SYMBOL and label.name in self.bound
+        return label if is_index else Node(Op.LABEL, name=to_tex(label), span=label.span)
 
     def _transpose(self, tree: Node) -> Node:
         operand = self.resolve(tree.args[0])

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 
-from derive.context.domains import family
+from derive.context.densities import LAWS
+from derive.context.domains import NAMED, family
+from derive.context.events import chance_of
 from derive.context.matching import Bindings, match, match_probability, valued
 from derive.context.statements import Statement
-from derive.context.usual_notation import tail_probability, usual_meaning
+from derive.context.usual_notation import usual_meaning
 from derive.expression.names import is_bold, is_capital, plain
 from derive.expression.substitution import entry_indices, substitute
 from derive.expression.tree import (
@@ -25,6 +27,7 @@ from derive.expression.tree import (
     multiply,
     relation,
     remembered,
+    split_arguments,
 )
 from derive.tex.printer import to_tex
 
@@ -281,7 +284,9 @@ class LawRule(Rule):
             n in site.subjects and n.lower() not in parameters for n, _ in conditions
         ):
             return None
-        if len(subjects) == 1 and ("probability", "p", subjects[0][0]) in self.heads:
+        item = node.args[1]
+        is_value = item.op is not Op.RELATION or (item.name == "=" and item.args[0].op is Op.SYMBOL)
+        if len(subjects) == 1 and is_value and ("probability", "p", subjects[0][0]) in self.heads:
             value = subjects[0][1]
             if value.op is Op.SEQUENCE or any(script.op is Op.SLICE for script in value.args):
                 return None
@@ -294,7 +299,7 @@ class LawRule(Rule):
                 else {}
             )
             return self._density(value, {k: v for k, v in indices.items() if k.op is Op.SYMBOL})
-        return self._tail(subjects[0][1]) if len(subjects) == 1 else None
+        return self._chance(node) if len(subjects) == 1 else None
 
     def _density(self, value: Node, indices: Bindings) -> Node:
         law = substitute(self.replacement, indices)
@@ -302,15 +307,20 @@ class LawRule(Rule):
             return substitute(law, {self.pattern: value})
         return law.with_args([value, *law.args[1:]])
 
-    def _tail(self, event: Node) -> Node | None:
-        """The chance that the variable is below or above a bound, as an integral."""
-        if (
-            event.op is not Op.RELATION
-            or event.args[0] != self.pattern
-            or event.name in ("=", r"\ne", r"\in")
-        ):
+    def _chance(self, probability: Node) -> Node | None:
+        """That of an event: from the distribution function, or else as a mean over the counts."""
+        event, law = probability.args[1], self.replacement
+        if event.op not in (Op.RELATION, Op.LOGIC) or self.pattern not in event.free:
             return None
-        return tail_probability(self.pattern, self.replacement, event.name, event.args[1])
+        is_discrete = law.op is Op.DENSITY and NAMED[LAWS[law.name].support].is_discrete
+        if (
+            (found := chance_of(event, self.pattern, law))
+            or not is_discrete
+            or probability.args[2:]
+        ):
+            return found
+        under = Node(Op.TUPLE, (relation(r"\sim", self.pattern, law),))
+        return Node(Op.MOMENT, (under, Node(Op.INDICATOR, (event,))), "E")
 
     def _attached(self, node: Node, site: Site) -> Node | None:
         under = node.args[0]
@@ -354,7 +364,9 @@ def head_of(node: Node) -> Head:
     if node.op is Op.PROBABILITY:
         measure, subjects, _ = valued(node)
         names = sorted(name for name, _ in subjects)
-        if any(value.op in (Op.RELATION, Op.LOGIC) for _, value in subjects):
+        if any(
+            value.op in (Op.RELATION, Op.LOGIC) or not name for name, value in subjects
+        ) and node.has(Op.RELATION, Op.LOGIC):
             return ("event",)
         return ("probability", measure, *names)
     if node.op in (Op.SYMBOL, Op.CALL):
@@ -376,11 +388,51 @@ def _heads_in(tree: Node) -> dict[Head, None]:
     return {head_of(tree): None} | heads_in(tree.args[1:] if tree.op in CALLS else tree.args)
 
 
-class Centring(Rule):
-    """A stated mean, as a shift of its variable; it settles every average that contains it."""
+class Moment(Rule):
+    """A stated mean or variance, which settles every average and event that has the variable.
+
+    `replacement` is that variable STANDARDISED.
+    """
+
+    @cached_property
+    def heads(self) -> set[Head]:
+        return {family(self.pattern)}
+
+    @cached_property
+    def hosts(self) -> int:
+        return Op.SYMBOL.mark | Op.STANDARDISED.mark
+
+    @cached_property
+    def literal(self) -> Rule | None:
+        return None
+
+    @cached_property
+    def is_restriction(self) -> bool:
+        return True
 
     def apply(self, tree: Node, site: Site) -> Node:
-        return super().apply(tree, site) if tree.has(Op.MOMENT) else tree
+        if not tree.has(Op.MOMENT, Op.PROBABILITY):
+            return tree
+        if tree.op is Op.MOMENT and not tree.args[0].has(Op.RELATION):
+            count = 1 + len(split_arguments(tree.args[1:])[0])
+            operands = (self._rewrite(arg, site, frozenset()) for arg in tree.args[1:count])
+            is_conditional = count < len(tree.args)
+            return tree if is_conditional else tree.with_args([tree.args[0], *operands])
+        if tree.op is Op.PROBABILITY:
+            return super().apply(tree, site)
+        return tree if tree.op is Op.MOMENT else tree.map(lambda arg: self.apply(arg, site))
+
+    def instance(self, node: Node, site: Site) -> Node | None:
+        own = node.args[0] if node.op is Op.STANDARDISED else node
+        bindings: Bindings = {}
+        if not match(self.pattern, own, self.variables, bindings):
+            return None
+        new = substitute(self.replacement, bindings)
+        return (
+            new
+            if own is node
+            else new.with_args(a or b for a, b in zip(node.args, new.args, strict=True))
+        )
 
 
 class Exactly(Rule):

@@ -10,15 +10,16 @@ from dataclasses import replace
 from derive.context.calls import template
 from derive.context.conventions import Conventions
 from derive.context.declarations import Declarations
+from derive.context.described import described
 from derive.context.discourse import Sentence, Situation
-from derive.context.domains import family
+from derive.context.domains import Family, family
 from derive.context.equations import rules_of
 from derive.context.facts import Fact, Origin
 from derive.context.formula_facts import facts_in_formula, is_supposed, reasons
 from derive.context.givens import member_of
 from derive.context.matching import valued
 from derive.context.properties import PROPERTIES
-from derive.context.prose import facts_in_words, named_together
+from derive.context.prose import facts_in_words, introduced, named_together
 from derive.context.rules import Head, Rule, Use
 from derive.context.statements import Passage, Statement, implied
 from derive.documents.model import Directive, Formula, Heading
@@ -42,6 +43,13 @@ class Scope:
         self.ahead: list[Statement] = []  # stated beside the present formula, or just after it
         self.assumed: list[Statement] = []
         self.suspects: set[Statement] = set()  # with a step that is wrong or doubtful
+        self.accused: set[Statement] = set()  # with a step that is wrong
+        self.slips: dict[object, Statement] = {}  # where each reported edit was first needed
+        self.needs: Counter[str] = Counter()  # how many failing steps each property would mend
+        self.introduced: dict[Family, int] = {}  # the place where words last said what a symbol is
+        self._heard: dict[str, set[Family]] = defaultdict(set)  # who has had each property
+        self._cues: set[str] = set()  # the properties that this section has spoken of
+        self._denied: set[tuple[str, Family]] = set()
         statements = [statement for passage in passages for statement in passage.statements]
         self.subjects = {
             name
@@ -68,6 +76,7 @@ class Scope:
         for place, passage in enumerate(self.passages):
             if isinstance(passage.block, Heading):
                 self._has_heading = True
+                self._cues, self._denied = set(), set()
                 self.assumed = [statement for statement in self.assumed if statement.section == 0]
                 self.declarations.used_kinds.clear()
                 self.declarations.used_domains.clear()
@@ -92,22 +101,33 @@ class Scope:
         self.situation = sentence.situation
         self._keep(f for f in self._facts if _lasts(f) or f.situation.holds(self.situation))
         self.conventions.hear(sentence)
+        self._cues.update(word.tag for word in sentence.words)
+        self.introduced |= dict.fromkeys(
+            map(family, introduced(sentence, self.passages)), sentence.start
+        )
         for fact in facts_in_words(sentence, self.passages, self._recent):
             self._learn(fact)
             if fact.name == "arbitrary" and not fact.is_denied:
                 self._rules.pop(family(fact.variables[0]), None)
                 self._rules.pop((*family(fact.variables[0]), "()"), None)
-            elif PROPERTIES[fact.name].equation and not fact.is_denied and sentence.places:
-                self._imply(fact, self.passages[sentence.start].statements)
+            elif (row := PROPERTIES.get(fact.name)) and row.equation and not fact.is_denied:
+                owners = [member_of(owner) for owner in (*fact.variables, *fact.others)]
+                if len(owners) == len((equation := template(row.equation)).free):
+                    values = dict(zip(map(symbol, "ab"), owners, strict=False))
+                    self._imply(sentence, substitute(equation, values))
+        for stated in described(sentence, self.passages):
+            if stated.args[0].op is not Op.SYMBOL or stated.args[0].key in self.mentions:
+                self._imply(sentence, stated)
         self._recent = named_together(sentence, self.passages) or self._recent
 
-    def _imply(self, fact: Fact, beside: Sequence[Statement]) -> None:
-        """Take in the equation that a property stands for."""
-        equation = template(PROPERTIES[fact.name].equation)
-        owners = [member_of(owner) for owner in (*fact.variables, *fact.others)]
-        if beside and len(owners) == len(equation.free):
-            values = dict(zip(map(symbol, "ab"), owners, strict=False))
-            self.add(implied(beside[0], substitute(equation, values)))
+    def _imply(self, sentence: Sentence, stated: Node) -> None:
+        """Take in a relation that the words of a sentence stand for."""
+        nearby = self.passages[sentence.start : sentence.start + 8]
+        beside = next((s for passage in nearby for s in passage.statements), None)
+        if beside is not None:
+            statement = replace(implied(beside, stated), sentence=sentence, place=sentence.start)
+            self._declare(statement)
+            self.add(statement, is_equation=stated.args[0].op is not Op.SYMBOL)
 
     def _declare(self, statement: Statement, origin: Origin = Origin.FORMULA) -> None:
         if statement.signs and statement not in self._declared:
@@ -126,6 +146,14 @@ class Scope:
             # It holds to the end of its section, and before the first heading, throughout.
             kind = "section" if self._has_heading else "document"
             fact = replace(fact, situation=self.situation.enclosing(kind))
+        owners = {family(member_of(owner)) for owner in fact.variables}
+        if fact.is_denied or fact.name == "dependent":
+            name = "independent" if fact.name == "dependent" else fact.name
+            self._denied |= {(name, owner) for owner in owners or [()]}
+        elif fact.domain is not None and fact.domain.values:
+            self._heard["binary"] |= owners
+        else:
+            self._heard[fact.name] |= owners
         self._facts.append(fact)
         self.declarations.add(fact)
         if fact.origin is not Origin.DIRECTIVE:
@@ -188,11 +216,14 @@ class Scope:
             self._made[statement] = rules_of(statement) if statement.signs else []
         return self._made[statement]
 
-    def add(self, statement: Statement, *, is_suspect: bool = False) -> None:
+    def add(
+        self, statement: Statement, *, is_suspect: bool = False, is_equation: bool = True
+    ) -> None:
         """Let later steps rely on `statement`; if it is suspect, only for what it names."""
         if not statement.signs:
             return
-        self.equations = [*self.equations[1 - _EQUATIONS_KEPT :], statement]
+        if is_equation:
+            self.equations = [*self.equations[1 - _EQUATIONS_KEPT :], statement]
         if is_suspect:
             self.suspects.add(statement)
             self._made[statement] = [r for r in self.rules_from(statement) if r.use <= Use.LAW]
@@ -212,6 +243,14 @@ class Scope:
             return True
         is_found = is_equation and statement.formula.display and not is_supposed(statement)
         return is_found and reach.enclosing("example", "case", "sentence").kind == "document"
+
+    def signs_of(self, names: Sequence[str], owners: Sequence[Node]) -> bool | None:
+        """True if the text hints at one of these properties, and False if it denies them."""
+        families = set(map(family, owners))
+        if any(name in names and (not families or who in families) for name, who in self._denied):
+            return False
+        is_hinted = any(name in self._cues or self._heard[name] & families for name in names)
+        return is_hinted or None
 
     def rules_for(self, head: Head) -> list[Rule]:
         """The latest rules for `head`, latest first."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 from derive.context.declarations import Declarations
@@ -20,9 +21,10 @@ from derive.context.kinds import Kind, infer_kinds
 from derive.context.randomness import random_families
 from derive.context.shapes import Shapes
 from derive.context.step_domains import StepDomains
-from derive.expression.names import plain
+from derive.expression.names import letter, plain
 from derive.expression.tree import Key, Node, Op, is_indexed
 
+_EVENT_LETTERS = "ABCEH"
 _JUMPS = frozenset({"max", "min", "sign", "floor", "ceil"})
 
 
@@ -64,6 +66,30 @@ class Setting:
     @cached_property
     def cast(self) -> Cast:
         return Cast(self.trees, self.random)
+
+    @cached_property
+    def named_events(self) -> set[tuple[str, bool]]:
+        """The letters that name events, and whether with subscripts; others name variables."""
+        joined = (
+            n
+            for tree in self.trees
+            for n in tree.find(Op.LOGIC)
+            if n.name != "and" or n.has(Op.SEQUENCE)
+        )
+        parts = (
+            part.args[0] if part.op is Op.SEQUENCE else part for n in joined for part in n.args
+        )
+        found = {(letter(part.name), bool(part.args)) for part in parts if part.op is Op.SYMBOL}
+        return found | {(name, False) for name in _EVENT_LETTERS}
+
+    @cached_property
+    def exclusions(self) -> list[Node]:
+        """That no two events which are said to be disjoint both occur."""
+        facts = (f for f in self.declarations.relations if f.name == "disjoint" and not f.is_denied)
+        pairs = (pair for f in facts for pair in combinations((*f.variables, *f.others), 2))
+        events = {m for m in self.free if (letter(m.name), bool(m.args)) in self.named_events}
+        both = (Node(Op.LOGIC, pair, "and") for pair in pairs if events.issuperset(pair))
+        return [Node(Op.LOGIC, (event,), "not") for event in both]
 
     @cached_property
     def is_ranged(self) -> bool:

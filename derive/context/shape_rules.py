@@ -149,6 +149,11 @@ def _at(known: Shapes, node: Node) -> Shape | None:
     return known.of(node.args[0])
 
 
+def _standardised(known: Shapes, node: Node) -> Shape | None:
+    known.of(node.args[2])
+    return known.same([known.of(arg) for arg in node.args[:2]], node)
+
+
 def _derivative(known: Shapes, node: Node) -> Shape:
     body, variable = (known.firm(arg) for arg in node.args)
     if variable == SCALAR:
@@ -309,6 +314,7 @@ RULES: dict[Op, Callable[[Shapes, Node], Shape | None]] = {
     Op.BETWEEN: _first,
     Op.LIMIT: _first,
     Op.VARYING: _first,
+    Op.STANDARDISED: _standardised,
     Op.EXTREMUM: _extremum,
     Op.MATRIX: _matrix,
     Op.TUPLE: _tuple,

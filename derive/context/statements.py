@@ -28,6 +28,7 @@ class Side:
 
     items: list[Item]
     span: Span
+    formula: Formula
     tree: Node = ABSENT
     error: str = ""
     choices: Choices = field(default_factory=Choices)
@@ -52,11 +53,17 @@ class Side:
         except RecursionError:
             self.tree, self.error = ABSENT, "it is nested too deeply"
 
+    def has_written(self, member: Node) -> bool:
+        """Whether a symbol's span lies in this side's formula, so that it can be quoted."""
+        return (
+            bool(member.span) and self.formula.start <= (member.span or (0,))[0] < self.formula.end
+        )
+
     def flipped(self, kind: str) -> Node:
         """The tree if the notation of this `kind` has its less usual reading."""
         if kind not in self.choices.met or self.notations is None:
             return self.tree
-        other = Side(self.items, self.span, choices=Choices(frozenset({kind})))
+        other = Side(self.items, self.span, self.formula, choices=Choices(frozenset({kind})))
         other.parse()
         other.resolve(*self.notations)
         return other.tree or self.tree
@@ -126,7 +133,7 @@ def implied(beside: Statement, equation: Node) -> Statement:
     """A relation that the words around `beside` stand for, as a statement in the same place."""
     span = beside.formula.start, beside.formula.end
     chain = Chain([[], []], [Sign(equation.name, span)], "where")
-    sides = [Side([], span, tree) for tree in equation.args]
+    sides = [Side([], span, beside.formula, tree) for tree in equation.args]
     return replace(beside, chain=chain, sides=sides, subjects=[], rest=[], continued=False)
 
 
@@ -134,6 +141,11 @@ def read_passages(document: Document, assume: tuple[str, ...] = ()) -> list[Pass
     """Every block, with each formula read by how the whole document uses its letters."""
     blocks = [*map(_assumption, assume), *document.blocks]
     passages = [_passage(block) for block in blocks]
+    for sentence in read_sentences(blocks, Situation("document")):
+        passages[sentence.start].sentences.append(sentence)
+        for place in sentence.places or [sentence.start]:
+            for statement in passages[place].statements:
+                statement.sentence, statement.place = sentence, place
     resets = [
         n
         for n, block in enumerate(blocks)
@@ -142,11 +154,6 @@ def read_passages(document: Document, assume: tuple[str, ...] = ()) -> list[Pass
     for start, end in pairwise([0, *resets, len(blocks)]):
         _resolve(passages[start:end])
     _connect(passages)
-    for sentence in read_sentences(blocks, Situation("document")):
-        passages[sentence.start].sentences.append(sentence)
-        for place in sentence.places or [sentence.start]:
-            for statement in passages[place].statements:
-                statement.sentence, statement.place = sentence, place
     return passages
 
 
@@ -191,7 +198,7 @@ def _passage(block: Block) -> Passage:
 def _statement(formula: Formula, chain: Chain) -> Statement:
     def side(items: list[Item], near: int) -> Side:
         span = (min(i.start for i in items), max(i.end for i in items)) if items else (near, near)
-        made = Side(items, span, error=formula.failure or "")
+        made = Side(items, span, formula, error=formula.failure or "")
         if not made.error:
             made.parse()
         return made
@@ -219,6 +226,17 @@ def _note_definitions(statement: Statement, notation: Notation) -> None:
             and all(arg.op in (Op.SYMBOL, Op.SEPARATOR) for arg in bracket.args)
         ):
             notation.defined.add((head.name, sum(a.op is Op.SYMBOL for a in bracket.args)))
+    is_laid_down = any(word.tag == "define" for word in statement.lead)
+    if first.op is Op.FUNCTION and first.name in ("erf", "erfc") and is_laid_down:
+        notation.defined.add((first.name, 1))
+    if (
+        all(sign.text in words.ORDERS for sign in statement.signs)
+        and any(side.tree.name == r"\pi" for side in statement.sides)
+        and all(
+            not side.tree.args and side.tree.name in ("0", "1", r"\pi") for side in statement.sides
+        )
+    ):
+        notation.variables.add(r"\pi")  # only a probability would be compared with 0 and 1
     last = statement.sides[-1].tree
     is_constant = last.op is Op.NUMBER or last.has(Op.LIMIT) or not (last.free - {first})
     if (

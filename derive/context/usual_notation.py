@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from derive.context.calls import template
-from derive.context.densities import LAWS
-from derive.context.domains import NAMED
+from derive.context.domains import Family
 from derive.expression.names import letter, plain
-from derive.expression.substitution import fresh, substitute
+from derive.expression.substitution import fresh
 from derive.expression.tree import (
     ABSENT,
     BAR,
-    INFINITY,
-    ONE,
-    ZERO,
+    TWO,
     Node,
     Op,
     divide,
     function,
     negate,
+    power,
     relation,
     split_arguments,
     subtract,
@@ -129,23 +126,15 @@ def _entropy(
     return negate(_mean(Node(Op.TUPLE, everything), joint, function("log", inner)))
 
 
-def tail_probability(variable: Node, law: Node, sign: str, bound: Node) -> Node | None:
-    """The chance that a variable with a named law compares with `bound` as `sign` says."""
-    if law.op is not Op.DENSITY:
+def fisher_information(call: Node, laws: Mapping[Family, Node]) -> Node | None:
+    """Of one draw, about a parameter that just one stated law names."""
+    head, *args = call.args
+    if letter(head.name) not in ("I", r"\mathcal{I}", "J") or len(args) != 1 or head.args:
         return None
-    entry = LAWS[law.name]
-    domain = NAMED[entry.support]
-    point = fresh(symbol("t"), law.free | bound.free | {variable})
-    density = law.with_args([point, *law.args[1:]])
-    parameters = dict(
-        zip((symbol(name) for name, _ in entry.parameters), law.args[1:], strict=True)
-    )
-    low = ZERO if domain.low == 0 or domain.is_discrete else negate(INFINITY)
-    low = substitute(template(entry.low), parameters) if entry.low else low
-    if domain.is_discrete:
-        is_included = sign in (r"\le", ">")
-        last = function("floor", bound) if is_included else subtract(function("ceil", bound), ONE)
-        below = Node(Op.SUM, (density, point, low, last, ABSENT))
-    else:
-        below = Node(Op.INTEGRAL, (density, point, low, bound))
-    return below if sign in ("<", r"\le") else subtract(ONE, below)
+    naming = {law for law in laws.values() if law.op is Op.DENSITY and args[0] in law.free}
+    if len(naming) != 1:
+        return None
+    law = naming.pop()
+    point = fresh(symbol("x"), law.free)
+    score = Node(Op.DERIVATIVE, (function("log", law.with_args([point, *law.args[1:]])), args[0]))
+    return _mean(point, law, power(score, TWO))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from derive.context.densities import LAWS
-from derive.context.domains import family
+from derive.context.domains import REAL, family
 from derive.evaluation import measures
 from derive.evaluation.probability import support
 from derive.evaluation.series import elements, is_whole_space, members
@@ -31,6 +31,8 @@ from numeric.calculus import stencil
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
 
+_FAR = 8  # from the origin, for the rule over the whole line
+
 
 def _integral(evaluate: Evaluator, node: Node) -> Value:
     body, variable, low, high = node.args
@@ -48,7 +50,9 @@ def _integral(evaluate: Evaluator, node: Node) -> Value:
             return _over_region(evaluate, variable, low, integrand)
         if evaluate.mode.exact and _never_decays(evaluate, body, variable):
             raise NotEvaluable("an integral of unknown functions has no value of its own")
-        return over_all(evaluate, members(evaluate, variable), integrand)
+        peak = _distant_peak(evaluate, body, variable)
+        moved = partial(_shifted, evaluate, body, variable, peak) if peak else integrand
+        return over_all(evaluate, members(evaluate, variable), moved)
     start, end = (evaluate.number(evaluate(limit)) for limit in (low, high))
     if evaluate.mode.exact:
         start, end = _within_support(evaluate, body, variable, [start, end])
@@ -57,6 +61,28 @@ def _integral(evaluate: Evaluator, node: Node) -> Value:
         raise NotEvaluable("an integral over a vector has limits")
     with evaluate.binding({evaluate.slot(variable): nodes}, len(nodes)):
         return measures.weighted_sum(evaluate, weights, integrand(), is_quadrature=True)
+
+
+def _distant_peak(evaluate: Evaluator, body: Node, variable: Node) -> Value:
+    """A large number in an integrand over the whole line, if its mass lies there; or else 0."""
+    if not evaluate.mode.exact or variable.op is not Op.SYMBOL or evaluate.depth:
+        return 0
+    if measures.domain_of(evaluate, variable) != REAL or any(evaluate.shape(variable)):
+        return 0
+    named = {float(node.name) for node in body.find(Op.NUMBER)}
+    points = [sign * value for value in sorted(named) if _FAR < value < 1e9 for sign in (1, -1)]
+
+    def height(point: float) -> float:
+        with evaluate.binding({evaluate.slot(variable): evaluate.number(point + 0.125)}):
+            return float(np.nan_to_num(np.abs(evaluate.arithmetic.to_float(evaluate(body)))).max())
+
+    return max([0, *points], key=height) if points else 0
+
+
+def _shifted(evaluate: Evaluator, body: Node, variable: Node, shift: Value) -> Value:
+    evaluate.charge(body.size)
+    with evaluate.binding({evaluate.slot(variable): evaluate(variable) + shift}):
+        return evaluate(body)
 
 
 def _over_region(

@@ -236,12 +236,23 @@ class _Sample:
         is_polynomial = all(map(_is_low_polynomial, self.operands))
         evaluate.is_crude |= not is_polynomial and math.prod(lengths) > _MOST_REFINED
         few = self._found > 2 or is_polynomial
-        nodes, weights = _law_rule(evaluate, LAWS[density.name], parameters(), lengths, few=few)
+        nodes, weights = _law_rule(
+            evaluate,
+            LAWS[density.name],
+            parameters(),
+            lengths,
+            few=few,
+            is_smooth=self._found > 1 and all(map(_is_wave, self.operands)),
+        )
         evaluate.bind({slot: nodes}, len(weights))
         is_line = lengths == (1, 1) and not NAMED[LAWS[density.name].support].is_discrete
         self.axes.append(is_line)
         self.lawful.add(slot)
         self.weights = self.weights * weights
+
+
+def _is_wave(tree: Node) -> bool:
+    return tree.op is Op.FUNCTION and tree.name == "cos" and _is_low_polynomial(tree.args[0])
 
 
 def _is_low_polynomial(tree: Node) -> bool:
@@ -250,19 +261,31 @@ def _is_low_polynomial(tree: Node) -> bool:
 
 
 def _law_rule(
-    evaluate: Evaluator, law: Law, values: list[Value], lengths: tuple[int, int], *, few: bool
+    evaluate: Evaluator,
+    law: Law,
+    values: list[Value],
+    lengths: tuple[int, int],
+    *,
+    few: bool,
+    is_smooth: bool,
 ) -> measures.Rule:
     """Points and probabilities for a law. With `few`, exactness for polynomials is enough."""
     if law.name == r"\mathrm{Normal}":
         law, values = LAWS[GAUSSIAN], [values[0], values[1] * values[1]]
-    if law.name in (GAUSSIAN, _MATRIX_NORMAL) and (few or lengths != (1, 1)):
+    if law.name in (GAUSSIAN, _MATRIX_NORMAL) and (few or is_smooth or lengths != (1, 1)):
         return _gaussian_rule(evaluate, values, lengths, few=few)
     if not evaluate.mode.exact:
         raise NotEvaluable("a stated law needs exact integrals")
     nodes, weights = _support_rule(evaluate, law, values, lengths)
+    if law.name == GAUSSIAN:  # the rule is moved to where the mass lies
+        deviation = evaluate.arithmetic.apply("sqrt", values[1])
+        nodes, weights = values[0] + deviation * nodes, deviation * weights
     with evaluate.binding({}, len(weights)):
-        density = density_at(evaluate, law, values, nodes)
-    return nodes, weights * density
+        weights = weights * density_at(evaluate, law, values, nodes)
+    mass = evaluate.arithmetic.to_float(measures.weighted_sum(evaluate, 1, weights))
+    if not evaluate.depth and not np.all(abs(mass - 1) < 1e-3):
+        weights = weights * math.nan  # the rule has missed the peak
+    return nodes, weights
 
 
 def _gaussian_rule(
@@ -274,7 +297,7 @@ def _gaussian_rule(
     if few:
         points = 3 + level if dimension <= _MOST_REFINED else 0
     else:
-        points = {2: 14, 3: 8}.get(dimension, 0) + 4 * level * (dimension <= _MOST_REFINED)
+        points = {1: 30, 2: 14, 3: 8}.get(dimension, 0) + 4 * level * (dimension <= _MOST_REFINED)
     standard, weights = measures.standard_normal(evaluate, dimension, points)
     standard = on_new_axis(standard.reshape(-1, rows, columns), evaluate.depth)
     roots = [evaluate.arithmetic.cholesky(lifted(spread)) for spread in values[1:]]
@@ -311,4 +334,25 @@ def _support_rule(
     return measures.interval(evaluate, low, high)
 
 
-RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {Op.MOMENT: _moment}
+def _standardised(evaluate: Evaluator, node: Node) -> Value:
+    """A variable of the joint law, shifted and scaled to the moments that the text gives it."""
+    variable, mean, variance = node.args
+    value, slot = evaluate(variable), evaluate.slot(variable)
+    if variance and not is_scalar(value):
+        raise NotEvaluable("a stated variance of a vector is not modelled")
+    if (key := ("moments", slot)) not in evaluate.memo:
+        with evaluate.within(evaluate.outermost):
+            (point,), volume = bind_all(evaluate, [(slot, variable)])
+            weights = volume * conditional(evaluate, "p", [point], [])
+        centre = collapse(evaluate, weights * point.value, [False])
+        spread = collapse(evaluate, weights * (point.value - centre) ** 2, [False])
+        evaluate.memo[key] = centre, spread
+    centre, spread = evaluate.memo[key]
+    scale = evaluate.arithmetic.apply("sqrt", evaluate(variance) / spread) if variance else 1
+    return (value - centre) * scale + (evaluate(mean) if mean else centre)
+
+
+RULES: dict[Op, Callable[[Evaluator, Node], Value]] = {
+    Op.MOMENT: _moment,
+    Op.STANDARDISED: _standardised,
+}

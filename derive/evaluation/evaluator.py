@@ -284,10 +284,10 @@ class Evaluator:
                 self._frames[key] = frame
         return frame
 
-    def mark_sampled(self, slots: frozenset[Slot], average: Average) -> None:
+    def mark_sampled(self, slots: frozenset[Slot], average: Average | None = None) -> None:
         """Make bound symbols the variables of an average, until the enclosing `within` ends."""
         frame = self.frame.averaging(slots, average)
-        if self._room > 0 and frame.width <= _WIDEST_KEPT:
+        if average and self._room > 0 and frame.width <= _WIDEST_KEPT:
             key = self.frame, slots, average.start, *average.families
             frame = self._frames.setdefault(key, frame)
         self.frame = frame

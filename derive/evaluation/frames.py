@@ -67,7 +67,7 @@ class Frame:
         frame.watch, frame.average = watch, Average(watch.families, self)
         return frame
 
-    def averaging(self, slots: frozenset[Slot], average: Average) -> Frame:
+    def averaging(self, slots: frozenset[Slot], average: Average | None) -> Frame:
         frame = Frame(self, marks_of([slot[0] for slot in slots]))
         frame.sampled, frame.average = self.sampled | slots, average
         return frame

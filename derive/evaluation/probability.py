@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from derive.context.densities import LAWS, Law
-from derive.context.domains import NAMED, family
-from derive.evaluation import measures
-from derive.evaluation.algebra import indicator, truth
+from derive.context.domains import NAMED
+from derive.evaluation.events import chance, is_event
 from derive.evaluation.formulas import formula_value
-from derive.evaluation.joint_law import Point, bind_all, collapse, conditional, joint, variable_of
+from derive.evaluation.joint_law import Point, conditional, variable_of
 from derive.evaluation.series import each, members
 from derive.evaluation.unknowns import unknown
 from derive.evaluation.values import (
@@ -23,14 +21,12 @@ from derive.evaluation.values import (
     is_scalar,
     transposed,
 )
-from derive.expression.names import letter, plain
 from derive.expression.tree import Node, Op, relation, remembered, split_arguments, symbol
 
 if TYPE_CHECKING:
     from derive.evaluation.evaluator import Evaluator
 
 _PERIODIC = r"\mathrm{VonMises}"
-_EVENT_LETTERS = frozenset("ABCEH")
 
 
 def points_of(evaluate: Evaluator, items: Sequence[Node]) -> tuple[list[Point], list[Node]]:
@@ -43,10 +39,10 @@ def points_of(evaluate: Evaluator, items: Sequence[Node]) -> tuple[list[Point], 
                 if others:
                     raise NotEvaluable("a list of events is not evaluated")
                 points += more
-        elif item.op is Op.LOGIC and item.name == "and":
+        elif item.op is Op.LOGIC and item.name == "and" and not item.has(Op.SEQUENCE):
             more, others = points_of(evaluate, item.args)
             points, events = points + more, events + others
-        elif _is_event(evaluate, item):
+        elif is_event(evaluate, item):
             events.append(item)
         elif item.op is Op.RELATION:
             variable, value = item.args
@@ -74,14 +70,6 @@ def _valued(evaluate: Evaluator, item: Node) -> list[Point]:
 class _PositionalArguments(NotEvaluable):
     def __init__(self) -> None:
         super().__init__("an argument of a probability is not a variable")
-
-
-def _is_event(evaluate: Evaluator, item: Node) -> bool:
-    if item.op is Op.RELATION:
-        return item.name != "=" or item.args[0].op is not Op.SYMBOL
-    if item.op is Op.SYMBOL:
-        return letter(item.name) in _EVENT_LETTERS and not item.args and not evaluate.slot(item)[2]
-    return item.op is Op.LOGIC
 
 
 @remembered
@@ -121,8 +109,9 @@ def _probability(evaluate: Evaluator, node: Node) -> Value:
             if c.name == "=" and c.args[0].op is Op.SYMBOL
         }
     ):
-        chance = _chance(evaluate, measure, everything, [*events, *known])
-        return evaluate.arithmetic.divide(chance, _chance(evaluate, measure, given, known))
+        known += evaluate.setting.exclusions
+        whole = chance(evaluate, measure, everything, [*events, *known])
+        return evaluate.arithmetic.divide(whole, chance(evaluate, measure, given, known))
 
 
 def _positional(evaluate: Evaluator, node: Node) -> Value:
@@ -132,67 +121,6 @@ def _positional(evaluate: Evaluator, node: Node) -> Value:
     identity = (head.name, evaluate.index(head))
     wave = unknown(evaluate, identity, values, (None, None), (head.name, "density"))
     return evaluate.arithmetic.apply("exp", wave / 2)
-
-
-def _chance(evaluate: Evaluator, measure: object, points: list[Point], events: list[Node]) -> Value:
-    """The joint density of `points` together with the chance of `events`."""
-    if not events:
-        return joint(evaluate, measure, points)
-    flags = sorted({letter(n.name) for e in events for n in _flags(e)})
-    random = {
-        evaluate.slot(member): member
-        for event in events
-        if not any(_flags(event))
-        for member in sorted(event.free, key=repr)
-        if family(member) in evaluate.setting.random
-        and variable_of(evaluate.slot(member)) not in {point.variable for point in points}
-    }
-    if not random and not flags:
-        raise NotEvaluable("an event has no random variable in it")
-    variables = [*(((name, (), False), None) for name in flags), *random.items()]
-    with evaluate.within(evaluate.frame):
-        sampled, volume = bind_all(evaluate, variables)
-        holds = True
-        for event in events:
-            holds = np.logical_and(holds, _occurs(evaluate, event))
-        tests = (test for event in events for test in event.find(Op.RELATION))
-        if not all(_divides(evaluate, test, random.values()) for test in tests):
-            return evaluate.number(math.nan)
-        terms = (
-            volume
-            * indicator(evaluate, holds)
-            * conditional(evaluate, measure, [*sampled, *points], [])
-        )
-    return collapse(evaluate, terms, [False] * len(variables))
-
-
-def _divides(evaluate: Evaluator, test: Node, random: Iterable[Node]) -> bool:
-    """Whether the model has values on both sides of a test; if not, 0 or 1 would show nothing."""
-    holds = truth(evaluate, test)
-    is_whole = all(measures.domain_of(evaluate, member).values for member in random)
-    return is_whole or (bool(np.any(holds)) and not np.all(holds))
-
-
-def _flags(event: Node) -> Iterator[Node]:
-    """The named events, such as A and B, that `event` is made of."""
-    if event.op is Op.SYMBOL:
-        yield event
-    elif event.op is Op.LOGIC:
-        for part in event.args:
-            yield from _flags(part)
-
-
-def _occurs(evaluate: Evaluator, event: Node) -> Value:
-    if event.op is Op.SYMBOL:
-        flag = evaluate.frame.bound[letter(event.name), (), False]
-        happens = evaluate.arithmetic.to_float(flag) > 0
-        return happens if plain(event.name) == letter(event.name) else ~happens
-    if event.op is not Op.LOGIC:
-        return truth(evaluate, event)
-    parts = np.broadcast_arrays(*(_occurs(evaluate, part) for part in event.args))
-    if event.name == "not":
-        return ~parts[0]
-    return np.all(parts, axis=0) if event.name == "and" else np.any(parts, axis=0)
 
 
 def named_parameters(law: Law, values: Sequence[Value]) -> dict[str, Value]:

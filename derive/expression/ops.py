@@ -51,6 +51,7 @@ class Op:
     PROBABILITY: Op  # the symbol, such as p or q_\phi, then arguments and SEPARATORs
     DENSITY: Op  # a named law; the variable (ABSENT for the law itself), then parameters
     VARYING: Op  # a symbol, then the variables that it depends on
+    STANDARDISED: Op  # a random symbol, then the mean and the variance that it has, or ABSENT
     ELLIPSIS: Op
     ANY_CONSTANT: Op  # the word "const"
     OPAQUE: Op  # what the construct is; its operands. It has a value, but we cannot compute it

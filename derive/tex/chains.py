@@ -258,7 +258,7 @@ class _Builder:
             if self.parts_statements(row, position):
                 self.settle_list()
                 self.begin(self.chains[-1].role, main=False)
-        elif item.text in _PUNCTUATION and not _is_decimal_point(row, position):
+        elif item.text in _PUNCTUATION and not self.is_inner_mark(row, position):
             self.punctuate(item)
         elif item.text == r"\forall" or (
             item.font == "text" and not self.is_operand(row, position)
@@ -291,6 +291,13 @@ class _Builder:
         else:
             chain.signs.append(sign)
             chain.sides.append([])
+
+    def is_inner_mark(self, row: list[Item], position: int) -> bool:
+        r"""Whether it is a decimal point, or a comma among the conditions of `x \mid a, b \sim`."""
+        if row[position].text != "," or self.chains[-1].signs:
+            return _is_decimal_point(row, position)
+        sign = next((item.text for item in row[position:] if is_relation(item)), "")
+        return sign == r"\sim" and sum(item.text in ("|", r"\mid") for item in self.side) == 1
 
     def punctuate(self, item: Item) -> None:
         self.closed = True

@@ -52,6 +52,10 @@ class Item:
 
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*\.?")
+_WIDE = re.compile(
+    r" ?(?:[1-9][\d.]* ?(?:em|cm|in)|0?\.[3-9]\d* ?(?:cm|in)|\d\d[\d.]* ?(?:pt|mm)|[4-9] ?mm) ?"
+)
+_SPACES_IN_A_GAP = 4
 _SIMPLE = frozenset(ascii_letters + digits)  # most tokens, which no rule joins or renames
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): r"\le", (">", "="): r"\ge"}
 _PAIRS |= {(r"\not", "="): r"\ne", (r"\not", r"\in"): r"\notin", ("=", "="): "="}
@@ -86,7 +90,7 @@ class _Reader:
         if self.depth > MAX_NESTING:
             raise ParseError(f"groups are nested more than {MAX_NESTING} deep")
         items: list[Item] = []
-        spaced = False
+        spaced = 0
         while self.position < len(self.tokens):
             token = self.tokens[self.position]
             self.position += 1
@@ -99,14 +103,16 @@ class _Reader:
                 self.raw_argument()
                 break
             if token.text in words.SPACES:
-                spaced = spaced or token.text != " "
+                spaced += token.text not in (" ", r"\!")
+                if spaced == _SPACES_IN_A_GAP and token.text != " ":
+                    items.append(Item(r"\quad", token.start, token.end))
             elif token.text in words.FONT_SWITCHES:
                 font = words.FONT_SWITCHES[token.text]
             else:
                 count = len(items)
                 self.read(token, font, items)
                 if spaced and len(items) > count:
-                    items[count].spaced, spaced = True, False
+                    items[count].spaced, spaced = True, 0
         self.depth -= 1
         return _join_words(items)
 
@@ -171,7 +177,8 @@ class _Reader:
             self.delimiter(token, items)
         elif text in words.IGNORED_WITH_ARGUMENT:
             self.skip("*")
-            self.raw_argument()
+            if _WIDE.fullmatch(self.raw_argument()) and text == r"\hspace":
+                items.append(Item(r"\quad", token.start, self.end()))
         elif text in (r"\label", r"\tag", r"\eqref", r"\ref"):
             self.skip("*")
             kind = "label" if text in (r"\label", r"\tag") else "text"

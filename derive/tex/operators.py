@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from derive.tex.parser import Parser
 
 _RANGED = {r"\sum": Op.SUM, r"\prod": Op.PRODUCT}
+_JOINED = {r"\bigcup": "or", r"\bigcap": "and"}
 _STACKED = frozenset({r"\underset", r"\overset", r"\stackrel"})
 _BRACKETS = ("(", "[", r"\{")
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "arctanh"}
@@ -51,6 +52,9 @@ def operator(parser: Parser) -> Node | None:
         return None
     if item.text in _RANGED:
         return _ranged(parser, _RANGED[parser.take().text])
+    if item.text in _JOINED:
+        parser.take()
+        return Node(Op.LOGIC, (_ranged(parser, Op.SEQUENCE),), _JOINED[item.text])
     if item.text in INTEGRALS:
         return integral(parser, INTEGRALS[parser.take().text])
     if item.text in (r"\nabla", r"\partial"):
@@ -90,11 +94,12 @@ def _reach(parser: Parser) -> Node:
     r"""The operand of a function with no brackets, as in `\log a b`."""
     if parser.peek().text == "-":
         return parser.signed_term()
-    if parser.peek().is_brace or starts_operator(parser):
+    if starts_operator(parser):
         return parser.factor()
-    factors = parser.tight_factors()
+    is_braced = parser.peek().is_brace
+    factors = [parser.factor()] if is_braced else parser.tight_factors()
     more = not (parser.at_factor_end() or parser.peek().spaced or starts_operator(parser))
-    whole = factors[-1].op in (Op.DIV, Op.BARS)
+    whole = is_braced or factors[-1].op in (Op.DIV, Op.BARS)
     if more and parser.choices.usual("function reach") != whole:
         factors += parser.juxtaposed(plain=True)
     return multiply(*factors)

@@ -122,6 +122,15 @@ def _multiply(tree: Node) -> str:
     return text
 
 
+def _fraction(tree: Node) -> str:
+    top, bottom = map(to_tex, tree.args)
+    return (
+        rf"{top}\%"
+        if tree.name == "percent" and bottom == "100"
+        else rf"\frac{{{top}}}{{{bottom}}}"
+    )
+
+
 def _function(tree: Node) -> str:
     name, args = tree.name, tree.args
     if name in _TEMPLATES and _TEMPLATES[name].count("%s") == len(args):
@@ -214,7 +223,13 @@ def _cases(tree: Node) -> str:
 def _logic(tree: Node) -> str:
     if tree.name == "not":
         return r"\neg " + _base(tree.args[0])
-    return (r" \wedge " if tree.name == "and" else r" \vee ").join(map(to_tex, tree.args))
+    if len(tree.args) == 1 and tree.args[0].op is Op.SEQUENCE:
+        ranged = _ranged(Node(Op.SUM, tree.args[0].args)).removeprefix(r"\sum")
+        return (r"\bigcap" if tree.name == "and" else r"\bigcup") + ranged
+    return (r" \wedge " if tree.name == "and" else r" \vee ").join(
+        _bracket(arg) if arg.op is Op.LOGIC and len(arg.args) > 1 else to_tex(arg)
+        for arg in tree.args
+    )
 
 
 def _moment(tree: Node) -> str:
@@ -247,7 +262,7 @@ _PRINTERS: dict[Op, Callable[[Node], str]] = {
     Op.ADD: _add,
     Op.NEG: lambda t: "-" + _body(t.args[0]),
     Op.MUL: _multiply,
-    Op.DIV: lambda t: rf"\frac{{{to_tex(t.args[0])}}}{{{to_tex(t.args[1])}}}",
+    Op.DIV: _fraction,
     Op.POW: lambda t: f"{_base(t.args[0])}^{{{to_tex(t.args[1])}}}",
     Op.TRANSPOSE: lambda t: _base(t.args[0]) + r"^{\top}",
     Op.BARS: lambda t: rf"\left|{to_tex(t.args[0])}\right|",
@@ -280,6 +295,7 @@ _PRINTERS: dict[Op, Callable[[Node], str]] = {
     Op.PROBABILITY: lambda t: f"{to_tex(t.args[0])}({arguments(t.args[1:])})",
     Op.DENSITY: _density,
     Op.VARYING: lambda t: to_tex(t.args[0]),
+    Op.STANDARDISED: lambda t: to_tex(t.args[0]),
     Op.ELLIPSIS: lambda _: r"\dots",
     Op.ANY_CONSTANT: lambda _: r"\mathrm{const}",
     Op.OPAQUE: _opaque,

@@ -5,7 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.expression import names
-from derive.expression.tree import ABSENT, MINUS_ONE, Node, Op, integer_value, number
+from derive.expression.tree import (
+    ABSENT,
+    MINUS_ONE,
+    Node,
+    Op,
+    divide,
+    integer_value,
+    multiply,
+    number,
+)
 from derive.tex.brackets import nest, split
 from derive.tex.items import Item, ParseError
 
@@ -111,12 +120,10 @@ def subscripts(parser: Parser, lower: Item) -> list[Node]:
 
 
 def _indices(parser: Parser, items: list[Item]) -> list[Node]:
-    if all(_stands_alone(item) for item in items):
-        if len(items) == 3 and items[1].text == ":":
-            return [Node(Op.SLICE, (parser.read(items[0]), parser.read(items[2])))]
-        return [_index(parser, item) for item in items]
-    if len(ends := split(items, ":")) == 2:
+    if len(ends := split(items, ":")) == 2 and all(ends):
         return [Node(Op.SLICE, tuple(parser.over(end).whole() for end in ends))]
+    if all(_stands_alone(item) for item in items):
+        return [_index(parser, item) for item in items]
     tree = parser.over(items).whole()
     if tree.op is Op.MUL and tree.name == "times":
         return list(tree.args)
@@ -166,6 +173,8 @@ def _superscripted(parser: Parser, tree: Node, upper: Item) -> Node:
         return tree
     if tree.op is Op.SYMBOL and (named := _named_by(parser, tree, items)) is not None:
         return named
+    if text == r"\circ" and tree.op is Op.NUMBER:
+        return divide(multiply(tree, Node(Op.CONSTANT, name="pi")), number(180))
     if text in _MARKS:
         return Node(Op.OPAQUE, (tree,), f"the superscript {text} on an expression")
     return Node(Op.POW, (tree, parser.read(upper)))

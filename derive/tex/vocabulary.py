@@ -60,6 +60,7 @@ SPELLINGS = _aliases(
         r"\vee": r"\lor",
         r"\neg": r"\lnot",
         ":": r"\colon",
+        "c": r"\complement",
         r"\Sigma": r"\varSigma",
         r"\Gamma": r"\varGamma",
         r"\Lambda": r"\varLambda",

@@ -12,7 +12,7 @@ from derive.context.domains import Family, family
 from derive.evaluation.evaluator import Mode
 from derive.evaluation.model import Style
 from derive.evaluation.values import NotEvaluable
-from derive.expression.tree import Node, Op
+from derive.expression.tree import Node, Op, integer_value
 from derive.verdicts.claims import Claim, Form
 from derive.verdicts.samples import RULE_TOLERANCE, Sample, high_precision
 
@@ -166,14 +166,33 @@ def _parts(tree: Node, op: Op) -> list[Node]:
 
 
 def _is_rounded(claim: Claim, sample: Sample) -> bool:
-    """Whether one side is a decimal to which the other rounds."""
-    for side, own, other in (
-        (claim.left, sample.left, sample.right),
-        (claim.right, sample.right, sample.left),
-    ):
-        literal = side.args[0] if side.op is Op.NEG else side
-        if literal.op is Op.NUMBER and "." in literal.name and np.size(other) == 1:
-            unit = 10.0 ** -len(literal.name.split(".")[1])
-            if abs(other - own).item() <= 0.5000001 * unit and sample.gap < 0.11:
-                return True
-    return False
+    """Whether one side is a decimal or a percentage to which the other rounds."""
+    units = (_last_digit(side, is_loose=claim.is_approximate) for side in (claim.left, claim.right))
+    unit = max(units)
+    return (
+        np.size(sample.left) == 1
+        and 0 < sample.difference <= 0.5000001 * unit
+        and sample.gap < 0.11
+    )
+
+
+def _last_digit(side: Node, *, is_loose: bool) -> float:
+    """What a unit in the last written place is worth; 0 for what is exact."""
+    if side.op is Op.NEG:
+        return _last_digit(side.args[0], is_loose=is_loose)
+    if side.op is Op.DIV and side.name == "percent":
+        return _last_digit(side.args[0], is_loose=True) / 100
+    if side.op is Op.MUL and len(side.args) == 2 and side.args[1].op is Op.POW:
+        base, exponent = side.args[1].args
+        if (
+            base.name == "10"
+            and (shift := integer_value(exponent)) is not None
+            and abs(shift) < 300
+        ):
+            return _last_digit(side.args[0], is_loose=is_loose) * 10.0**shift
+    if side.op is not Op.NUMBER:
+        return 0
+    whole, point, decimals = side.name.partition(".")
+    if point:
+        return 10.0 ** -len(decimals)
+    return 10.0 ** min(len(whole) - len(whole.rstrip("0")), 300) if is_loose and whole != "0" else 0

@@ -1,189 +1,131 @@
-"""Issues the verdict on each sign of a statement."""
+"""Issues the verdict on each sign of a statement: its role, then its truth, then the decision."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+
 from derive.context.domains import family
-from derive.context.equations import isolate
+from derive.context.laws_that_follow import as_equation
 from derive.context.reading import quantities
-from derive.context.rules import Site, head_of, heads_in
+from derive.context.roles import Purpose, Role, purpose_of
+from derive.context.rules import Site, Use, head_of, heads_in
 from derive.context.scope import Scope
 from derive.context.statements import Statement
-from derive.context.usual_notation import usual_meaning
-from derive.expression.substitution import fresh
-from derive.expression.tree import Node, Op, relation, symbol
-from derive.tex import vocabulary as words
-from derive.tex.printer import to_tex
-from derive.verdicts import evidence
-from derive.verdicts.comparison import Status
-from derive.verdicts.links import Attempt, Link
+from derive.expression.tree import Node, Op, relation
+from derive.verdicts.cases import Case
+from derive.verdicts.counterexample import refute
+from derive.verdicts.decision import decide
+from derive.verdicts.links import Link
 from derive.verdicts.readings import Context, site_in
 from derive.verdicts.records import Verdict
 from derive.verdicts.rulings import Ruling
-from derive.verdicts.slips import look_for_slips
-
-_CLAIMING = words.EQUALS | words.ORDERS | {r"\propto", r"\approx"}
 
 
 def judge_chain(scope: Scope, statement: Statement) -> list[Ruling]:
     site = site_in(scope)
-    rulings = [_judge_link(scope, site, statement, place) for place in range(len(statement.signs))]
-    look_for_slips(statement, rulings)
+    rulings = [_tried(scope, site, statement, place) for place in range(len(statement.signs))]
+    cases = [None if ruling.verdict.holds else ruling.case for ruling in rulings]
+    links = [None, *(case.link if case and case.link.attempts else None for case in cases), None]
+    for place, case in enumerate(cases):
+        if case is None or rulings[place].verdict is Verdict.WRONG:
+            continue
+        case.before, case.after = links[place], links[place + 2]
+        held = rulings[place - 1].attempt if place else None
+        case.is_left_confirmed = bool(held and held.holds and not held.reading.rules)
+        rulings[place] = decide(case)
+        _share_blame(rulings, place)
     return rulings
 
 
-def _judge_link(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling:
-    sign = statement.signs[place]
-    sides = statement.sides[place], statement.sides[place + 1]
-    left, right = (side.tree for side in sides)
-    opens = place == 0 and not statement.continued
-    if sign.text == r"\sim" and left.op is right.op is Op.DENSITY and left.name == right.name:
-        return _judge_laws(scope, site, statement, place)
-    if sign.text not in _CLAIMING:
-        return Ruling(Verdict.GIVEN, "it states a law, a range or a property")
-    if (
-        sign.text in (":=", "=:")
-        or "!" in sign.note
-        or "def" in sign.note
-        or "triangle" in sign.note
-    ):
-        return Ruling(Verdict.GIVEN, "it is marked as a definition or a condition")
-    defines = (
-        opens and bool(left) and isolate(left, right) is not None and not left.has(Op.DERIVATIVE)
-    )
-    if error := sides[0].error or sides[1].error:
-        return Ruling(Verdict.UNCHECKED, error)
-    if Op.ELLIPSIS in (left.op, right.op):
-        return Ruling(Verdict.UNCHECKED, "an ellipsis stands for steps that are left out")
-    if opens and (reason := _plainly_given(statement, sign.text, left, right)):
-        return Ruling(Verdict.GIVEN, reason)
-    if sign.text == r"\approx" and (left.free or right.free):
-        return Ruling(Verdict.UNCHECKED, "an approximation has no stated error")
-    cited = scope.cited(f"{sign.note} {sign.remark}") or scope.cited(statement.before[-150:])
-    context = Context(scope, site, statement, cited, ahead=not defines or left.op is Op.PROBABILITY)
-    link = Link(sign.text, left, right, context, sides, not defines or left.op is Op.MOMENT)
-    if defines and not _is_known(link):
-        return _rule_on(link, link.search(known=False), place, defines=True)
-    if opens and (source := _restated(link)):
-        return Ruling(Verdict.GIVEN, f"it repeats line {source.line}")
-    return _rule_on(link, link.search(thorough=not defines), place, defines=defines)
-
-
-def _judge_laws(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling:
-    """Two laws are the same if their densities agree at any point."""
-    sides = statement.sides[place], statement.sides[place + 1]
-    point = fresh(symbol("z"), sides[0].tree.free | sides[1].tree.free)
-    left, right = (side.tree.with_args([point, *side.tree.args[1:]]) for side in sides)
-    context = Context(scope, site, statement, scope.cited(statement.signs[place].note), ahead=True)
-    link = Link("=", left, right, context, sides, supposes=True)
-    return _rule_on(link, link.search(), place, defines=False)
-
-
-def _plainly_given(statement: Statement, sign: str, left: Node, right: Node) -> str:
-    if sign in words.ORDERS and (
-        left.op in (Op.SYMBOL, Op.NUMBER) or right.op in (Op.SYMBOL, Op.NUMBER)
-    ):
-        return "it states a range" if left.free or right.free else ""
-    if left.op is Op.SYMBOL and not right.free and not right.has(Op.INTEGRAL, Op.SUM):
-        is_aside = (
-            not statement.formula.display or statement.chain.role != "claim" or statement.rest
+def _share_blame(rulings: list[Ruling], place: int) -> None:
+    """A faulty row breaks the links on both its sides, which are one finding."""
+    ruling = rulings[place]
+    evidence = ruling.evidence
+    if ruling.verdict is not Verdict.WRONG or evidence is None or evidence.accomplice is None:
+        return
+    other = place + 1 if evidence.is_after else place - 1
+    if rulings[other].verdict is not Verdict.WRONG and (found := refute(evidence.accomplice)):
+        rulings[other] = replace(
+            ruling,
+            attempt=evidence.accomplice,
+            case=rulings[other].case,
+            evidence=replace(evidence, repairs=evidence.repairs[:1]),
+            counterexample=found[0],
+            curves=found[1],
         )
-        return "it gives a symbol a value" if is_aside else ""
-    if (
-        left.op is Op.SYMBOL
-        and left in right.free
-        and len(statement.signs) == 1
-        and not right.has(Op.MUL, Op.DIV)
-    ):
-        return "it updates its left side"
-    return ""
 
 
-def _is_known(link: Link) -> bool:
-    """Whether the name on the left has a value already, so that the link makes a claim."""
-    name = (isolate(link.left, link.right) or (link.left,))[0]
-    if name.op in (Op.MOMENT, Op.PROBABILITY) or name in link.right.free:
+def _tried(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling:
+    """The ruling on a sign that is no claim, is unread, or holds; or else a case to decide."""
+    sign, sides = statement.signs[place], (statement.sides[place], statement.sides[place + 1])
+    left, right = (side.tree for side in sides)
+    cited = scope.cited(f"{sign.note} {sign.remark}") or scope.cited(statement.before[-150:])
+    plain = Context(scope, site, statement, cited, ahead=False)
+    purpose = purpose_of(statement, place, partial(_has_value, plain, right))
+    is_named = purpose.role is Role.DEFINITION and purpose.is_by_form
+    if purpose.role not in (Role.CLAIM, Role.OPEN) and not is_named:
+        return Ruling(Verdict.GIVEN, purpose.reason, role=purpose.role)
+    if reason := sides[0].error or sides[1].error or _left_out(sign.text, left, right):
+        return Ruling(Verdict.UNCHECKED, reason, role=purpose.role)
+    names = purpose.is_by_form and left.op is not Op.PROBABILITY
+    context = plain if names else Context(scope, site, statement, cited, ahead=True)
+    if sign.text == r"\sim":
+        link = Link("=", *as_equation(left, right), context, sides, supposes=True)
+    else:
+        link = Link(sign.text, left, right, context, sides, supposes=not purpose.is_by_form)
+    if not place and not statement.continued and (source := _restated(link)):
+        return Ruling(Verdict.GIVEN, f"it repeats line {source.line}", role=Role.DEFINITION)
+    return _searched(link, purpose, place, known=not is_named)
+
+
+def _searched(link: Link, purpose: Purpose, place: int, *, known: bool) -> Ruling:
+    best = link.search(thorough=not purpose.is_by_form, known=known)
+    if best.holds:
+        link.settle_conventions(best)
+        source = best.reading.follows
+        reason = f"it follows from line {source.line}" if source else "it held in every model tried"
+        return Ruling(Verdict.CONFIRMED, reason, best, Case(link, purpose, place, best))
+    if not known and link.attempts:  # it may have been solved from the equation before
+        purpose = purpose._replace(role=Role.OPEN)
+    return Ruling(Verdict.DOUBTFUL, "", best, Case(link, purpose, place, best))
+
+
+def _left_out(sign: str, left: Node, right: Node) -> str:
+    if Op.ELLIPSIS in (left.op, right.op):
+        return "an ellipsis stands for steps that are left out"
+    is_symbolic = sign == r"\approx" and left.free and right.free
+    return "an approximation has no stated error" if is_symbolic else ""
+
+
+def _has_value(context: Context, right: Node, name: Node) -> bool:
+    """Whether the text has fixed the value of a name, so that to equate it is to claim."""
+    if name.op is Op.DERIVATIVE:
+        return _has_value(context, right, name.args[0])
+    if name.op is Op.MOMENT:
+        members = (m for m in name.args[1].free - name.subscripts)
+        rules = [rule for member in members for rule in context.rules_for(family(member))]
+        parts = {family(member) for rule in rules for member in rule.replacement.free}
+        rules += [rule for part in sorted(parts) for rule in context.rules_for(part)]
+        return any(rule.use is Use.LAW and context.is_sure(rule, is_alone=True) for rule in rules)
+    if name.op is Op.PROBABILITY or name in right.free:
         return True
-    rules = link.context.rules_for(head_of(name))
-    if any(rule.apply(name, link.context.site) is not name for rule in rules):
+    if any(rule.apply(name, context.site) is not name for rule in context.rules_for(head_of(name))):
         return True
-    inverted = (
-        rule for member in link.right.free for rule in link.context.rules_for(family(member))[:2]
-    )
-    if name.op is Op.SYMBOL and any(name in rule.replacement.free for rule in inverted):
-        return True
-    return name.op is Op.CALL and (
-        usual_meaning(name) is not None or family(name) in quantities(link.right)
-    )
+    if name.op is Op.CALL:
+        return context.meaning_of(name) is not None or family(name) in quantities(right)
+    inverted = (rule for member in right.free for rule in context.rules_for(family(member))[:2])
+    return any(name in rule.replacement.free for rule in inverted)
 
 
 def _restated(link: Link) -> Statement | None:
     """A step may not be confirmed by an earlier copy of itself, unless that one was derived."""
-    context, equation = link.context, relation("=", link.left, link.right)
-    mirrored = relation("=", link.right, link.left)
-    source = None
+    context, source = link.context, None
+    copies = relation("=", link.left, link.right), relation("=", link.right, link.left)
     for head in heads_in((link.left, link.right)):
         for rule in context.rules_for(head):
-            if rule.statement and (
-                rule.stated or relation("=", rule.pattern, rule.replacement)
-            ) in (equation, mirrored):
+            stated = rule.stated or relation("=", rule.pattern, rule.replacement)
+            if rule.statement and stated in copies:
                 context.exclude(rule)
                 source = rule.statement
     return source if len(context.statement.signs) == 1 and link.left.op is Op.SYMBOL else None
-
-
-def _rule_on(link: Link, best: Attempt, place: int, *, defines: bool) -> Ruling:
-    statement, outcome = link.context.statement, best.outcome
-    if outcome.status is Status.HOLDS:
-        link.settle_conventions(best)
-        source = best.reading.follows
-        reason = f"it follows from line {source.line}" if source else "it held in every model tried"
-        return Ruling(Verdict.CONFIRMED, reason, best, link)
-    stands_alone = place == 0 and not statement.continued
-    if outcome.status is Status.CONDITIONAL and not (defines and link.left.op is not Op.MOMENT):
-        reason = f"it holds if {_spoken(outcome.assumption)}, which the text does not say"
-        return Ruling(Verdict.DOUBTFUL, reason, best, hint=outcome.assumption)
-    if defines or statement.signs[place].text == r"\equiv":
-        return Ruling(Verdict.GIVEN, "it defines its left side", None, link)
-    opaque = next((n for side in (link.left, link.right) for n in side.find(Op.OPAQUE)), None)
-    if opaque is not None:
-        return Ruling(Verdict.UNCHECKED, f"a part cannot be read: {opaque.name}", None, link)
-    is_last = place == len(statement.signs) - 1
-    if is_last and evidence.sets_to_zero(statement):
-        return Ruling(Verdict.GIVEN, "it sets a derivative to zero")
-    if best.is_misfit:
-        return Ruling(
-            Verdict.DOUBTFUL if not stands_alone else Verdict.UNCHECKED, outcome.reason, best, link
-        )
-    if outcome.status is Status.UNDECIDED:
-        return Ruling(Verdict.UNCHECKED, outcome.reason, best, link)
-    if stands_alone and (
-        best.reading.imbalance
-        or evidence.is_supposed(statement)
-        or not evidence.looks_like_identity(link.left, link.right)
-    ):
-        return Ruling(Verdict.GIVEN, "it is a condition on its symbols", None, link)
-    return Ruling(Verdict.DOUBTFUL, _doubt(best), best, link, hint=_wanted(best))
-
-
-def _spoken(assumption: str) -> str:
-    if "independent" in assumption:
-        return "the variables are independent"
-    return assumption[6:-1] if assumption.startswith(r"\text{") else assumption
-
-
-def _lonely(attempt: Attempt) -> list[Node]:
-    left, right = attempt.reading.left.free, attempt.reading.right.free
-    families = {family(member) for member in left} & {family(member) for member in right}
-    return sorted((member for member in left ^ right if family(member) not in families), key=repr)
-
-
-def _doubt(attempt: Attempt) -> str:
-    lonely = ", ".join(dict.fromkeys(map(to_tex, _lonely(attempt)[:4])))
-    if lonely:
-        return f"it fails as read; only one side has {lonely}, which no definition explains"
-    return "it fails as read, but may lean on something that the text does not state"
-
-
-def _wanted(attempt: Attempt) -> str | None:
-    lonely = _lonely(attempt)
-    return rf"{to_tex(lonely[0])} = \dots" if lonely else None

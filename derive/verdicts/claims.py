@@ -31,6 +31,7 @@ class Claim(NamedTuple):
     interest: tuple[frozenset[Family], ...] = ()
     is_stated: bool = False  # the text names the variables, so no others are tried
     is_strict: bool = False  # of an inequality
+    is_approximate: bool = False  # so a whole number may be a rounded one
 
 
 def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) -> Claim:
@@ -54,7 +55,7 @@ def make_claim(sign: str, left: Node, right: Node, subject: Node | None = None) 
         )
     bare = _without_constant(left, right), _without_constant(right, left)
     if bare == (left, right) and sign != r"\propto":
-        return Claim(Form.EQUAL, left, right)
+        return Claim(Form.EQUAL, left, right, is_approximate=sign == r"\approx")
     interest = _interest(subject or left)
     if bare != (left, right):
         is_factor = any(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
@@ -23,13 +24,12 @@ _PLOT_POINTS = 41
 _WORK = 300_000
 
 
-def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
-    """None unless the failure stands up: at high precision, in other models, under independence."""
+def refute(
+    failure: Attempt, compared: tuple[str, str] | None = None
+) -> tuple[Counterexample, Curves | None] | None:
+    """None unless the failure stands up, at high precision and in other models."""
     trial = failure.trial
     if trial is None:
-        return None
-    trial.purse.left = _WORK
-    if trial.modes[-1].is_supposed and trial.run().status is Status.CONDITIONAL:
         return None
     trial.purse.left = _WORK
     for mode in _modes(trial, failure):
@@ -37,7 +37,10 @@ def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
             if (style := _witness(trial, mode, failure)) is not None and (
                 sample := _settled(trial, style, mode)
             ):
-                return _describe(trial, sample, style, mode), _curves(trial, sample)
+                example = _describe(trial, sample, style, mode)
+                return replace(example, compared=compared or example.compared), _curves(
+                    trial, sample
+                )
         except NotEvaluable:
             continue
     return None
@@ -46,6 +49,9 @@ def refute(failure: Attempt) -> tuple[Counterexample, Curves | None] | None:
 def _modes(trial: Trial, failure: Attempt) -> list[Mode]:
     if failure.outcome.status is Status.FAILS:
         return [failure.outcome.mode]
+    if failure.outcome.status is Status.CONDITIONAL:
+        tried = [mode for mode in trial.outcomes if not mode.is_supposed]
+        return [mode for mode in tried if mode.exact] or tried
     # Where the integrals cannot be done, their integrands may still be seen to differ.
     is_series = any(
         n.op is Op.SUM and n.args[3] == INFINITY for t in trial.setting.trees for n in t.walk()
@@ -131,10 +137,22 @@ def _describe(trial: Trial, sample: Sample, style: Style, mode: Mode) -> Counter
             values = {
                 k: v if later.get(k, v) == v else f"{v}, then {later[k]}" for k, v in values.items()
             }
-            return Counterexample(
-                values, f"{left}, then {show(other.left)}", f"{right}, then {show(other.right)}"
-            )
+            return _in_two_places(trial.claim.form, values, sample, other)
     return Counterexample(values, left, right)
+
+
+def _in_two_places(
+    form: Form, values: dict[str, str], first: Sample, second: Sample
+) -> Counterexample:
+    if form is Form.MAXIMISER or first.left.size > 1 or not (first.right and second.right):
+        left, right = (
+            f"{show(a)}, then {show(b)}" for a, b in zip(first[:2], second[:2], strict=True)
+        )
+        return Counterexample(values, left, right)
+    is_ratio = form is Form.PROPORTIONAL
+    one, other = (show(s.left / s.right if is_ratio else s.left - s.right) for s in (first, second))
+    what = "ratio" if is_ratio else "difference"
+    return Counterexample(values, one, other, (f"the first {what} of the sides", "the second"))
 
 
 def _curves(trial: Trial, sample: Sample) -> Curves | None:

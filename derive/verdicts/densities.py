@@ -24,89 +24,72 @@ from derive.expression.tree import (
     split_arguments,
     symbol,
 )
+from derive.verdicts.cases import Case, Evidence
 from derive.verdicts.comparison import Status
-from derive.verdicts.counterexample import refute
 from derive.verdicts.edits import Edit, edits_of
 from derive.verdicts.links import Attempt, Link
-from derive.verdicts.records import Verdict
 from derive.verdicts.repair import find_fixes
-from derive.verdicts.rulings import Ruling
 from derive.verdicts.splicing import fault_of, splice
 
-_OPEN: tuple[Op, ...] = (
-    Op.CALL,
-    Op.PROBABILITY,
-    Op.MOMENT,
-    Op.OPAQUE,
-    Op.INTEGRAL,
-    Op.CASES,
-    Op.INDICATOR,
-)
-_OPEN += (Op.ANY_CONSTANT, Op.DENSITY, Op.DERIVATIVE)
+_OPEN = (
+    Op.CALL, Op.PROBABILITY, Op.MOMENT, Op.OPAQUE, Op.INTEGRAL, Op.CASES, Op.INDICATOR,
+    Op.ANY_CONSTANT, Op.DENSITY, Op.DERIVATIVE,
+)  # fmt: skip
 _WORK = 200_000
 
 
-def misnormalised(link: Link) -> Ruling | None:
-    """`wrong` for a formula given as a density, if it is one slip away from integrating to 1."""
-    density, statement = link.right, link.context.statement
-    if (
-        link.left.op is not Op.PROBABILITY
-        or link.sign != "="
-        or density.size < 8
-        or density.has(*_OPEN)
-    ):
-        return None
-    variables, conditions = split_arguments(link.left.args[1:])
-    if (
-        len(variables) != 1
-        or variables[0] not in density.free
-        or not (_is_unbounded(density, variables[0]) or _counts(density, variables[0]))
-    ):
-        return None
-    if any(
-        link.context.rules_for(family(member))
-        for member in density.free - {*variables, *conditions}
-    ) and not is_bold(variables[0].name):
-        return None  # a symbol with a definition may be what normalises it
-
-    def total(formula: Node) -> Link:
-        if _counts(density, variables[0]):
-            series = Node(Op.SUM, (formula, variables[0], ZERO, INFINITY, ABSENT))
-            return Link("=", series, ONE, link.context)
-        ends = (ABSENT, ABSENT) if is_bold(variables[0].name) else (negate(INFINITY), INFINITY)
-        return Link("=", Node(Op.INTEGRAL, (formula, variables[0], *ends)), ONE, link.context)
-
-    whole = total(density)
-    failure = whole.attempt(Reading(whole.left, whole.right))
+def misnormalised(case: Case) -> Iterator[Evidence]:
+    """A formula that is given as a density, and is one slip away from integrating to 1."""
+    link, density = case.link, case.link.right
+    variable = _variable_of(link)
+    if variable is None:
+        return
+    if _counts(density, variable):
+        total = Node(Op.SUM, (density, variable, ZERO, INFINITY, ABSENT))
+    else:
+        ends = (ABSENT, ABSENT) if is_bold(variable.name) else (negate(INFINITY), INFINITY)
+        total = Node(Op.INTEGRAL, (density, variable, *ends))
+    whole = Link("=", total, ONE, link.context)
+    failure = whole.attempt(Reading(total, ONE))
     if failure.outcome.status is not Status.FAILS or not failure.outcome.mode.exact:
-        return None
+        return
     whole.attempts.append(failure)
     edits = [
         e
         for e in _dimension_edits(density)
-        if total(e.applied_to(density)).search(thorough=False).holds
+        if whole.attempt(Reading(e.applied_to(total), ONE)).holds
     ]
-    if not is_bold(variables[0].name):
-        edits += [
-            fix.edit
-            for fix in find_fixes(whole, (0,))
-            if fix.edit.telling and fix.edit.old is not whole.left
-        ]
-    if not edits or (refutation := refute(failure)) is None:
+    if not is_bold(variable.name):
+        fixes = find_fixes(whole, (0,))
+        edits += [fix.edit for fix in fixes if fix.edit.telling and fix.edit.old is not total]
+    for edit in edits[:1]:
+        side = case.statement.sides[1]
+        repair = splice(side, edit, edit.applied_to(density))
+        reason = f"this density does not integrate to 1; the slip looks like {edit.what}"
+        compared = "its integral" if total.op is Op.INTEGRAL else "its sum", "that of a density"
+        repairs = (repair,) if repair else ()
+        yield Evidence(reason, failure, fault_of(side, edit), repairs, compared=compared)
+
+
+def _variable_of(link: Link) -> Node | None:
+    """The variable of a density that is written out in full, and shows its own range."""
+    density = link.right
+    if link.left.op is not Op.PROBABILITY or link.sign != "=" or density.has(*_OPEN):
         return None
-    source, side = statement.source.text, statement.sides[1]
-    repair = splice(source, side, edits[0], edits[0].applied_to(density))
-    reason = f"this density does not integrate to 1; the slip looks like {edits[0].what}"
-    return Ruling(
-        Verdict.WRONG,
-        reason,
-        failure,
-        link,
-        refutation[0],
-        None,
-        (repair,),
-        fault_of(source, side, edits[0]),
-    )
+    variables, conditions = split_arguments(link.left.args[1:])
+    if len(variables) != 1 or density.op not in (Op.MUL, Op.DIV):
+        return None  # with no factor before it, a kernel is not meant to be normalised
+    variable = variables[0]
+    if not (_is_unbounded(density, variable) or _counts(density, variable)):
+        return None
+    stated = link.context.declarations.domains.get(family(variable))
+    parameters = density.free - {variable, *conditions}
+    is_defined = any(link.context.rules_for(family(member)) for member in parameters)
+    if (stated and stated.low == 0 and not _counts(density, variable)) or (
+        is_defined and not is_bold(variable.name)  # such a symbol may be what normalises it
+    ):
+        return None
+    return variable
 
 
 def _counts(density: Node, variable: Node) -> bool:
@@ -117,13 +100,8 @@ def _counts(density: Node, variable: Node) -> bool:
 
 def _is_unbounded(density: Node, variable: Node) -> bool:
     """Whether the formula dies away by itself, so that its range need not be guessed."""
-    return any(
-        n.op is Op.FUNCTION
-        and n.name == "exp"
-        and variable in n.free
-        and n.has(Op.POW, Op.TRANSPOSE)
-        for n in density.walk()
-    )
+    exponentials = (node for node in density.find(Op.FUNCTION) if node.name == "exp")
+    return any(variable in node.free and node.has(Op.POW, Op.TRANSPOSE) for node in exponentials)
 
 
 def _dimension_edits(density: Node) -> Iterator[Edit]:
@@ -136,37 +114,27 @@ def _dimension_edits(density: Node) -> Iterator[Edit]:
             yield Edit(node, Node(Op.POW, (node.args[0], half)), "a dimension left out", 0)
 
 
-def on_parameters(link: Link, ruling: Ruling) -> dict[Statement, Ruling]:
-    """Rulings on the formulas that give a stated density its parameters, just after it."""
-    if link.left.op is not Op.PROBABILITY:
-        return {}
-    if ruling.verdict.holds and ruling.attempt:
-        reason = f"with it, line {link.context.statement.line} held in every model tried"
-        needed = (
-            s for s, rule in _later(link, ruling.attempt) if _is_needed(link, ruling.attempt, rule)
-        )
-        return dict.fromkeys(needed, replace(ruling, reason=reason))
-    failures = [
-        a
-        for a in link.attempts
-        if a.outcome.status is Status.FAILS and a.reading.imbalance <= 2 and _later(link, a)
-    ]
+def needed_parameters(link: Link, held: Attempt) -> Iterator[Statement]:
+    """The formulas just after a density that give it parameters, without which it would fail."""
+    for source, rule in _later(link, held):
+        others = tuple(used for used in held.reading.rules if used is not rule)
+        reading = link.replay(replace(held.reading, rules=others), link.left, link.right)
+        if link.attempt(reading).outcome.status is Status.FAILS:
+            yield source
+
+
+def mistaken_parameter(case: Case) -> Iterator[Evidence]:
+    """One of those formulas, if one edit of it makes the density what the text has derived."""
+    link = case.link
+    failures = [a for a in case.failures if a.reading.imbalance <= 2 and _later(link, a)]
     for failure in sorted(failures, key=lambda a: (a.reading.imbalance, -len(_later(link, a))))[:2]:
         link.purse.left = _WORK
         for source, rule in _later(link, failure):
-            if found := _mend_parameter(link, failure, source, rule):
-                return {source: found}
-    return {}
-
-
-def _is_needed(link: Link, attempt: Attempt, rule: Rule) -> bool:
-    others = tuple(used for used in attempt.reading.rules if used is not rule)
-    reading = link.replay(replace(attempt.reading, rules=others), link.left, link.right)
-    return link.attempt(reading).outcome.status is Status.FAILS
+            yield from _mend_parameter(link, failure, source, rule)
 
 
 def _later(link: Link, attempt: Attempt) -> list[tuple[Statement, Rule]]:
-    rules = attempt.reading.rules
+    rules = attempt.reading.rules if link.left.op is Op.PROBABILITY else ()
     return [
         (r.statement, r)
         for r in rules
@@ -174,38 +142,22 @@ def _later(link: Link, attempt: Attempt) -> list[tuple[Statement, Rule]]:
     ]
 
 
-def _mend_parameter(link: Link, failure: Attempt, source: Statement, rule: Rule) -> Ruling | None:
-    name, side = source.sides[0].tree, source.sides[1]
-    if any(family(rule.pattern) in heads for heads in failure.reading.quantities):
-        return None  # m_1 was put in, but a sum over m_k has it still, which explains the failure
-    for edit in edits_of(
-        side.tree, name, sorted(failure.reading.left.free - failure.reading.right.free, key=repr)
-    ):
+def _mend_parameter(
+    link: Link, failure: Attempt, source: Statement, rule: Rule
+) -> Iterator[Evidence]:
+    name, side, failed = source.sides[0].tree, source.sides[1], failure.reading
+    if any(family(rule.pattern) in heads for heads in failed.quantities):
+        return  # m_1 was put in, but a sum over m_k has it still, which explains the failure
+    for edit in edits_of(side.tree, name, sorted(failed.left.free - failed.right.free, key=repr)):
         tree = edit.applied_to(side.tree)
-        solved = isolate(name, tree)
-        if (
-            not (edit.telling or edit.what == "a missing factor")
-            or solved is None
-            or solved[0] != rule.pattern
-            or link.purse.left < 0
-        ):
+        solved = isolate(name, tree) if edit.telling or edit.what == "a missing factor" else None
+        if solved is None or solved[0] != rule.pattern or link.purse.left < 0:
             continue
-        rules = tuple(
-            replace(r, replacement=solved[1]) if r is rule else r for r in failure.reading.rules
-        )
-        reading = link.replay(replace(failure.reading, rules=rules), link.left, link.right)
-        if link.attempt(reading).holds and (refutation := refute(failure)):
-            text = source.source.text
-            line = link.context.statement.line
+        rules = tuple(replace(r, replacement=solved[1]) if r is rule else r for r in failed.rules)
+        if link.attempt(link.replay(replace(failed, rules=rules), link.left, link.right)).holds:
+            line, repair = link.context.statement.line, splice(side, edit, tree)
             reason = f"with it, line {line} does not hold; the slip looks like {edit.what}"
-            repairs = (splice(text, side, edit, tree),)
-            return Ruling(
-                Verdict.WRONG,
-                reason,
-                failure,
-                None,
-                *refutation,
-                repairs,
-                fault_of(text, side, edit),
-            )
-    return None
+            compared = f"the left side of line {line}", "its right side"
+            repairs, fault = (repair,) if repair else (), fault_of(side, edit)
+            yield Evidence(reason, failure, fault, repairs, culprit=source, compared=compared)
+            return

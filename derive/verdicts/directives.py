@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from derive.context.roles import Role
 from derive.context.statements import Passage, Statement
 from derive.documents.model import Block, Directive, Formula
+from derive.verdicts.decision import NO_WITNESS
 from derive.verdicts.records import Verdict
 from derive.verdicts.rulings import Ruling
 
-SKIPPED = Ruling(Verdict.GIVEN, "the author asks for it to be skipped")
+SKIPPED = Ruling(Verdict.GIVEN, "the author asks for it to be skipped", role=Role.ASSUMPTION)
 _VERBS = ("assume", "skip", "off", "on", "reset", "claims")
 _CLAIMED_SIGNS = ("=", r"\propto", r"\le", r"\ge")
 
@@ -62,5 +64,7 @@ class Directives:
             return SKIPPED
         is_claimed = self._claims_all and statement.formula.display and sign.text in _CLAIMED_SIGNS
         if is_claimed and ruling.verdict is Verdict.GIVEN:
-            return Ruling(Verdict.DOUBTFUL, "it is claimed, but was not found to hold")
+            return Ruling(
+                Verdict.DOUBTFUL, "it is claimed, but was not found to hold", code=NO_WITNESS
+            )
         return ruling

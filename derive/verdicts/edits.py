@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.context.ellipses import shift
 from derive.context.notation import INDEX_LETTERS
 from derive.expression import substitution
-from derive.expression.names import is_bold, is_capital, plain
+from derive.expression.names import is_bold, is_capital, letter, plain
 from derive.expression.tree import (
     CALLS,
     INFINITY,
@@ -40,7 +41,7 @@ class Edit(NamedTuple):
     old: Node
     new: Node
     what: str
-    rank: int
+    rank: float
     telling: bool = True
     is_repeated: bool = False  # made wherever a part equal to `old` stands
 
@@ -52,6 +53,8 @@ class Edit(NamedTuple):
 SYMBOL, INDEX = "a symbol", "an index"
 _COUNTING = INDEX_LETTERS | {"n", "m", "N", "t"}
 
+_OBLONG = frozenset({"X", "W", "U", "V", "J", "Z", r"\Phi"})
+_HOSTS = (Op.MUL, Op.ADD, Op.DIV, Op.NEG, Op.FUNCTION, None)
 _VALUED = frozenset({Op.SYMBOL, Op.CONSTANT, Op.CALL, Op.BARS, Op.NORM, Op.FUNCTION, Op.MOMENT})
 _VALUED |= {Op.ADD, Op.PROBABILITY, Op.SUM, Op.TRANSPOSE, Op.MATRIX, Op.ENTRY}
 
@@ -71,12 +74,30 @@ def edits_of(tree: Node, other: Node, symbols: Sequence[Node]) -> list[Edit]:
             found += (
                 Edit(node, multiply(s, node), "a missing factor", 8, telling=False) for s in missing
             )
+        if parent and parent.op in (Op.ADD, Op.NEG, Op.MUL) and node.op is not Op.NEG:
+            found += _repeats(node, parent, other)
         if not is_copy:
-            found += _within(node, bound, symbols)
+            found += _within(node, parent, bound, symbols)
     if tree.op is not Op.NEG:
         found.append(Edit(tree, negate(tree), "a sign", 1))
     found += _everywhere(tree, found)
     return sorted(found, key=lambda edit: edit.rank)
+
+
+def _repeats(node: Node, parent: Node, other: Node) -> Iterator[Edit]:
+    """What comes out of a sum or a product over n terms comes out n times."""
+    ranged = {
+        (n.op, n.args[3]) for n in other.find(Op.SUM, Op.PRODUCT) if n.args[3].op is Op.SYMBOL
+    }
+    for op, size in sorted(ranged, key=repr) if not node.has(Op.SUM, Op.PRODUCT) else ():
+        if op is Op.PRODUCT and parent.op is Op.MUL and node.op is not Op.POW:
+            yield Edit(node, power(node, size), "a missing power", 4)
+        elif op is Op.SUM and parent.op is not Op.MUL:
+            first = node.args[0] if node.op is Op.MUL else node
+            if first.op is Op.DIV and first.args[0] == ONE:
+                yield Edit(first.args[0], size, "a missing factor", 4)
+            else:
+                yield Edit(node, multiply(size, node), "a missing factor", 4)
 
 
 def _places(
@@ -117,47 +138,95 @@ def _around(node: Node, parent: Node | None) -> Iterator[Edit]:
     ):
         return
     is_base = parent is not None and place is Op.POW and node is parent.args[0]
-    if (
-        (
-            node.op in _VALUED
-            or (node.op in (Op.MUL, Op.DIV, Op.NUMBER) and place in (Op.MUL, Op.ADD, Op.DIV))
-        )
-        and not is_base
-        and node != ONE
-        and not (place is Op.DERIVATIVE and node.op is Op.SYMBOL)
-    ):
-        yield Edit(node, power(node, TWO), "a missing square", 3)
-        yield Edit(node, power(node, MINUS_ONE), "a missing inverse", 3)
-    if place in (Op.ADD, Op.NEG, None) and node.op is not Op.NEG:
-        yield Edit(node, multiply(TWO, node), "a missing factor", 4)
-        yield Edit(node, divide(node, TWO), "a missing factor", 4)
-    if node.op in (Op.PROBABILITY, Op.SUM) and place in (Op.MUL, Op.ADD, Op.SUM, Op.MOMENT):
+    is_valued = node.op in _VALUED or (node.op in (Op.MUL, Op.DIV) and place in _HOSTS)
+    if is_valued and not is_base and not (place is Op.DERIVATIVE and node.op is Op.SYMBOL):
+        yield from _powers(node)
+    if node.op is Op.NUMBER and node.name not in "01" and place in (Op.MUL, Op.ADD, Op.DIV):
+        yield Edit(node, power(node, TWO), "a missing square", 4)
+        yield Edit(node, function("sqrt", node), "a missing root", 5)
+    if place in (Op.ADD, Op.NEG, None, Op.DIV, Op.FUNCTION) and node.op not in (Op.NEG, Op.NUMBER):
+        is_fraction = node.op is Op.DIV or (node.op is Op.MUL and node.args[0].op is Op.DIV)
+        if not (node.op is Op.MUL and node.args[0].op is Op.NUMBER):
+            yield Edit(node, multiply(TWO, node), "a missing factor", 3.5 + is_fraction / 2)
+        if place is not Op.DIV:
+            yield Edit(node, divide(node, TWO), "a missing factor", 4.5)
+    if (is_valued or node.op is Op.POW) and node.name != "log" and not is_base:
         yield Edit(node, function("log", node), "a missing logarithm", 5)
+        if node.op is not Op.POW:
+            yield Edit(node, function("sqrt", node), "a missing root", 5)
     if node.op is Op.SYMBOL and place is Op.MUL and (is_bold(node.name) or is_capital(node.name)):
-        yield Edit(node, Node(Op.TRANSPOSE, (node,)), "a missing transpose", 6, telling=False)
+        yield Edit(node, Node(Op.TRANSPOSE, (node,)), "a missing transpose", 6, _is_oblong(node))
 
 
-def _within(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Iterator[Edit]:
+def _powers(node: Node) -> Iterator[Edit]:
+    """A square or an inverse that was left out, written as an author would."""
+    if node.op is Op.FUNCTION and node.name in ("exp", "sqrt"):
+        return  # an edit of its argument, or taking the root away, does as much
+    yield Edit(node, power(node, TWO), "a missing square", 3)
+    if node.op is not Op.DIV:
+        yield Edit(node, power(node, MINUS_ONE), "a missing inverse", 3)
+
+
+def _is_oblong(node: Node) -> bool:
+    """Whether its letter is one for data or weights, which nobody takes to be symmetric."""
+    return node.op is Op.SYMBOL and letter(node.name) in _OBLONG
+
+
+def reorderings(tree: Node) -> Iterator[Edit]:
+    """The edits that change only the shapes in a product."""
+    for node in tree.find(Op.MUL):
+        yield from _swaps(node)
+        for factor in node.args:
+            if factor.op is Op.TRANSPOSE:
+                yield Edit(factor, factor.args[0], "a transpose", 6)
+            elif factor.op in (Op.SYMBOL, Op.ADD):
+                yield Edit(factor, Node(Op.TRANSPOSE, (factor,)), "a missing transpose", 6)
+
+
+def _swaps(product: Node) -> Iterator[Edit]:
+    for place, (first, second) in enumerate(pairwise(product.args)):
+        arrays = [
+            [s for s in factor.free if is_bold(s.name) or is_capital(s.name)]
+            or factor.has(Op.TRANSPOSE)
+            for factor in (first, second)
+        ]
+        if all(arrays) and first != second:
+            factors = [*product.args[:place], second, first, *product.args[place + 2 :]]
+            is_gram = any(
+                a.op is Op.TRANSPOSE and a.args[0] == b
+                for a, b in ((first, second), (second, first))
+            )
+            yield Edit(product, multiply(*factors), "factors in the wrong order", 5, is_gram)
+
+
+def _within(
+    node: Node, parent: Node | None, bound: tuple[Node, ...], symbols: Sequence[Node]
+) -> Iterator[Edit]:
     match node.op:
         case Op.NUMBER if (value := integer_value(node)) is not None:
             for new in dict.fromkeys((value - 1, value + 1, 2 * value, value // 2)):
-                if new != value and (new > 0 or value == 1):
+                is_idle = new <= 1 and _is_factor_or_exponent(node, parent)
+                if new != value and (new > 0 or value == 1) and not is_idle:
                     yield Edit(
                         node, number(new), "a number", 1 if new else 5, telling=bool(new and value)
                     )
         case Op.POW:
-            yield Edit(node, node.args[0], "an exponent", 2)
+            yield Edit(node, node.args[0], "an exponent", 1.5)
             if integer_value(node.args[1]) is None:
                 yield Edit(node.args[1], negate(node.args[1]), "a sign", 2)
         case Op.DIV:
-            yield Edit(node, node.with_args(node.args[::-1]), "a fraction upside down", 3)
-            yield Edit(node, node.args[0], "a denominator", 4, telling=not node.args[1].free)
+            turned = node.args[1] if node.args[0] == ONE else node.with_args(node.args[::-1])
+            yield Edit(node, turned, "a fraction upside down", 3)
+            if node.args[0] != ONE or parent is None or parent.op is not Op.MUL:
+                rank = 2 if node.args[1].op is Op.NUMBER else 4
+                yield Edit(node, node.args[0], "a denominator", rank, telling=not node.args[1].free)
         case Op.TRANSPOSE:
-            yield Edit(node, node.args[0], "a transpose", 6, telling=False)
+            yield Edit(node, node.args[0], "a transpose", 6, _is_oblong(node.args[0]))
         case Op.SUM | Op.PRODUCT:
             yield from _ranged(node)
         case Op.ADD | Op.MUL:
             yield from _parts(node)
+            yield from _swaps(node) if node.op is Op.MUL else ()
         case Op.FUNCTION if node.name in ("sqrt", "log", "exp"):
             yield Edit(node, node.args[0], f"a stray {node.name}", 5)
         case Op.FUNCTION if node.name in ("gamma", "digamma", "factorial"):
@@ -175,6 +244,13 @@ def _within(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
             )
         case Op.SYMBOL:
             yield from _symbol(node, bound, symbols)
+
+
+def _is_factor_or_exponent(node: Node, parent: Node | None) -> bool:
+    """Whether nobody would write a 1 in its place."""
+    if parent is None or parent.op not in (Op.MUL, Op.POW, Op.DIV):
+        return False
+    return parent.op is Op.MUL or node is parent.args[1]
 
 
 def _ranged(node: Node) -> Iterator[Edit]:
@@ -211,7 +287,7 @@ def _parts(node: Node) -> Iterator[Edit]:
             node,
             join(*rest),
             what,
-            4 if not part.free else 8,
+            2 if part.op is Op.NUMBER and node.op is Op.MUL else 8 if part.free else 4,
             telling=not part.free and not part.has(Op.CALL),
         )
         if node.op is Op.MUL and part.op is Op.ADD:

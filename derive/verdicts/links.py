@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derive.context.complex_numbers import NotSplit
+from derive.context.declarations import Declarations
 from derive.context.dependence import CONSTANT_READING, Dependence
 from derive.context.dimensions import ShapeError
 from derive.context.domains import REAL, family
@@ -55,7 +56,7 @@ class Link:
     purse: Purse = field(default_factory=lambda: Purse(SEARCH_WORK))
 
     @cached_property
-    def _form(self) -> Form:
+    def claim_form(self) -> Form:
         return make_claim(self.sign, self.left, self.right).form
 
     @cached_property
@@ -85,13 +86,13 @@ class Link:
             return claim._replace(interest=(named,), is_stated=True)
         return claim
 
-    def attempt(self, reading: Reading) -> Attempt:
+    def attempt(self, reading: Reading, declarations: Declarations | None = None) -> Attempt:
         try:
             claim = self.claim(reading.left, reading.right, reading.flip)
         except NotEvaluable as error:
             return Attempt(reading, Outcome(Status.UNDECIDED, str(error)))
         statement = self.context.statement
-        is_loosened = claim.form is not self._form
+        is_loosened = claim.form is not self.claim_form
         if is_loosened and claim.form is not Form.MAXIMISER and not _is_normalised(self.right):
             reason = "what is known of its left side leaves a constant open"
             return Attempt(reading, Outcome(Status.UNDECIDED, reason))
@@ -114,7 +115,7 @@ class Link:
         try:
             setting = Setting(
                 (claim.left, claim.right),
-                self.context.declarations,
+                declarations or self.context.declarations,
                 companions,
                 constraints,
             )

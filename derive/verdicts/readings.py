@@ -14,14 +14,14 @@ from derive.context.calculus import factorisations
 from derive.context.complex_numbers import Splitter
 from derive.context.customs import Summed, customary_values, summed
 from derive.context.declarations import Declarations
-from derive.context.domains import family
+from derive.context.domains import Family, family
 from derive.context.kinds import Kind
 from derive.context.matching import valued, variable_name
 from derive.context.reading import Reading, unlikeness
 from derive.context.rules import Convention, Exactly, Head, Rule, Site, Use
 from derive.context.scope import Scope
 from derive.context.statements import Statement
-from derive.context.usual_notation import usual_meaning
+from derive.context.usual_notation import fisher_information, usual_meaning
 from derive.expression.names import is_bold
 from derive.expression.tree import ABSENT, Key, Node, Op
 
@@ -107,6 +107,39 @@ class Context:
     def splitter(self) -> Splitter:
         return Splitter(self.statement.trees, self.declarations)
 
+    def is_sure(self, rule: Rule, *, is_alone: bool) -> bool:
+        """Whether a rule surely speaks of what this statement does, so that it may accuse it.
+
+        With no edit to back it up, it must be of the same paragraph, example or theorem.
+        """
+        source, own = rule.statement, self.statement
+        if source is None or source in (*self.scope.assumed, *self.cited, *self.later, own):
+            return True
+        name = rule.pattern.args[1] if rule.pattern.op is Op.MOMENT else rule.pattern
+        if self.scope.introduced.get(family(name), -1) > source.place:
+            return False
+        if not source.sentence.reach.holds(own.sentence.situation):
+            return False
+        unit = source.sentence.reach.enclosing("example", "theorem", "proof")
+        is_together = unit.kind != "document" or source.sentence.opening is own.sentence.opening
+        return is_together or not (is_alone or rule.use in (Use.VALUE, Use.LAW))
+
+    def is_any(self, families: set[Family]) -> bool:
+        """Whether the text speaks of any such things, and not of particular ones."""
+        quantified = self.declarations.having("any")
+        return bool(families) and (() in quantified or families <= quantified)
+
+    def meaning_of(self, call: Node) -> Node | None:
+        """What a function that the text does not define usually stands for."""
+        is_fisher = any(
+            w.text.startswith(("fisher", "фишер"))
+            for s in self.statement.sentence.so_far
+            for w in s.words
+        )
+        return (
+            fisher_information(call, self.declarations.laws) if is_fisher else usual_meaning(call)
+        )
+
     def exclude(self, rule: Rule) -> None:
         self._excluded.add(rule)
         self._found = {}
@@ -155,6 +188,8 @@ class Context:
                 if meaning := usual_meaning(node, variable):
                     yield Convention(node, meaning, Use.CONVENTION, variable=variable)
                     return
+                if meaning := self.meaning_of(node):
+                    yield self._made(Exactly, node, meaning, frozenset())
             elif node.op is Op.SYMBOL:
                 trees = (reading.left, reading.right, *self.statement.trees)
                 indices = frozenset(script for script in node.args if script.op is Op.SYMBOL)

@@ -24,11 +24,12 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Counterexample:
-    """Values of the symbols, by their TeX, and what each side comes to there."""
+    """Values of the symbols, by their TeX, and what the two things `compared` come to there."""
 
     values: Mapping[str, str]
     left: str
     right: str
+    compared: tuple[str, str] = ("the left side", "the right side")
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Step:
     fault: Span | None = None  # wrong steps of one cell with the same fault are one finding
     hint: str | None = None  # a declaration that would settle the step
     curves: Curves | None = None
+    role: str = "claim"  # or definition, assumption, problem or update
+    code: str | None = None  # the witness against a wrong step, or the excuse of a doubtful one
 
     def _repr_html_(self) -> str:
         from derive.reports.page import render_step_fragment

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,6 @@ from derive.expression.tree import (
     Node,
     Op,
 )
-from derive.verdicts.comparison import Status
 from derive.verdicts.edits import SYMBOL, Edit, edits_of
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.screens import Screen
@@ -50,32 +49,18 @@ class Fix:
 Wanted = Callable[[Fix], bool]
 
 
-def find_fixes(
-    link: Link,
-    sides: tuple[int, ...] = (1, 0),
-    usable: Callable[[Attempt], bool] = bool,
-    wanted: Callable[[Attempt], Wanted | None] = lambda _: bool,
-) -> list[Fix]:
-    """Up to three fixes under the first reading that has any, likeliest first.
-
-    `wanted` tells which fixes are of use under a reading, if any are. The others matter only as
-    their rivals, so they are not tried until one that is wanted has been found.
-    """
-    failures = _promising([attempt for attempt in link.attempts if usable(attempt)])
-    tests = [wanted(failure) for failure in failures]
-    if not any(tests) or link.left.size + link.right.size > _LARGEST:
+def find_fixes(link: Link, sides: tuple[int, ...] = (1, 0), wanted: Wanted = bool) -> list[Fix]:
+    """Up to three of the `wanted` fixes, under the first reading that has any, likeliest first."""
+    failures = _promising(link.attempts)
+    if not failures or link.left.size + link.right.size > _LARGEST:
         return []
     edits = _edits(link, sides)
-    rounds = [_Round(link, f, edits, is_remote=place > 1) for place, f in enumerate(failures)]
-
-    def first(count: int, tests: Sequence[Wanted | None]) -> list[Fix]:
-        link.purse.left = _WORK
-        for round_, test in zip(rounds, tests, strict=True):
-            if test and link.purse.left > 0 and (fixes := list(islice(round_.fixes(test), count))):
-                return fixes
-        return []
-
-    return first(1, tests) and first(_MOST_REPAIRS, [bool] * len(rounds))
+    link.purse.left = _WORK
+    for place, failure in enumerate(failures):
+        found = _Round(link, failure, edits, is_remote=place > 1).fixes(wanted)
+        if link.purse.left > 0 and (fixes := list(islice(found, _MOST_REPAIRS))):
+            return sorted(fixes, key=lambda fix: -fix.side)
+    return []
 
 
 def _edits(link: Link, sides: tuple[int, ...]) -> _Edits:
@@ -93,13 +78,7 @@ def _edits(link: Link, sides: tuple[int, ...]) -> _Edits:
 
 def _promising(attempts: list[Attempt]) -> list[Attempt]:
     """The failures whose sides depend on the same quantities, or nearly."""
-    usable = [
-        attempt
-        for attempt in attempts
-        if attempt.trial
-        and not attempt.reading.flip
-        and attempt.outcome.status is not Status.CONDITIONAL
-    ]
+    usable = [attempt for attempt in attempts if attempt.trial and not attempt.reading.flip]
     ranked = sorted(
         usable,
         key=lambda a: (a.reading.imbalance, bool(a.reading.constraints), len(a.reading.rules)),

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from derive.context.roles import Role
 from derive.context.statements import Statement
 from derive.expression.tree import Span, relation
 from derive.tex.printer import to_tex
-from derive.verdicts.links import Attempt, Link
-from derive.verdicts.records import Counterexample, Curves, Repair, Step, Verdict
+from derive.verdicts.cases import Case, Evidence
+from derive.verdicts.links import Attempt
+from derive.verdicts.records import Counterexample, Curves, Step, Verdict
 
 
 @dataclass
@@ -16,12 +18,28 @@ class Ruling:
     verdict: Verdict
     reason: str
     attempt: Attempt | None = None
-    link: Link | None = None
+    case: Case | None = None
+    evidence: Evidence | None = None
+    code: str | None = None
     counterexample: Counterexample | None = None
     curves: Curves | None = None
-    repairs: tuple[Repair, ...] = ()
-    fault: Span | None = None
     hint: str | None = None
+    role: Role = Role.CLAIM  # of a sign that came to no case
+
+    @property
+    def settled_role(self) -> Role:
+        """An open sign is a claim unless it is given."""
+        role = self.case.purpose.role if self.case else self.role
+        if self.verdict is not Verdict.GIVEN:
+            return Role.CLAIM if role is Role.OPEN or self.case else role
+        is_name = self.case is not None and self.case.purpose.is_by_form
+        return (
+            role
+            if role not in (Role.OPEN, Role.CLAIM)
+            else Role.DEFINITION
+            if is_name
+            else Role.ASSUMPTION
+        )
 
 
 def record(path: str, statement: Statement, place: int, ruling: Ruling) -> Step:
@@ -38,6 +56,7 @@ def record(path: str, statement: Statement, place: int, ruling: Ruling) -> Step:
         assumptions = [*(rule.tex for rule in reading.rules), *map(to_tex, reading.constraints)]
         assumptions += [attempt.outcome.assumption] if attempt.outcome.assumption else []
     line, column = source.position(sign.span[0])
+    evidence = ruling.evidence
     return Step(
         path=path,
         cell=source.cell,
@@ -54,8 +73,10 @@ def record(path: str, statement: Statement, place: int, ruling: Ruling) -> Step:
         reading=to_tex(relation(sign.text, *trees)) if all(trees) else None,
         assumptions=tuple(dict.fromkeys(assumptions)),
         counterexample=ruling.counterexample,
-        repairs=ruling.repairs,
-        fault=ruling.fault,
+        repairs=evidence.repairs if evidence else (),
+        fault=evidence.fault if evidence and ruling.verdict is Verdict.WRONG else None,
         hint=ruling.hint,
         curves=ruling.curves,
+        role=ruling.settled_role.value,
+        code=ruling.code,
     )

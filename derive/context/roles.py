@@ -1,0 +1,197 @@
+"""What each sign is for. The form, the scope and the clause settle that, before any evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from derive.context.equations import isolate
+from derive.context.lexicon import Word
+from derive.context.statements import Statement
+from derive.expression.tree import ZERO, Node, Op
+from derive.tex import vocabulary as words
+
+CLAIMING = words.EQUALS | words.ORDERS | {r"\propto", r"\approx"}
+
+
+class Role(StrEnum):
+    CLAIM = "claim"
+    OPEN = "open"  # a bare equation: a claim if it holds or has a witness, else an assumption
+    DEFINITION = "definition"
+    ASSUMPTION = "assumption"
+    PROBLEM = "problem"  # an equation to solve, a question or a deliberate error
+    UPDATE = "update"
+
+
+class Purpose(NamedTuple):
+    role: Role
+    reason: str = ""  # why it is no claim
+    is_by_form: bool = False  # a name stands on the left, which is all that makes it a definition
+
+
+_CLAIM, _OPEN = Purpose(Role.CLAIM), Purpose(Role.OPEN, "it is a condition on its symbols")
+_DEFINES = Purpose(Role.DEFINITION, "it defines its left side")
+_REASONS = ("since", "because", "using")
+_CUES = {
+    "then": _CLAIM,
+    "so": _CLAIM,
+    "if": Purpose(Role.ASSUMPTION, "the text supposes it"),
+    "let": Purpose(Role.ASSUMPTION, "the text supposes it"),
+    "define": Purpose(Role.DEFINITION, "the text lays it down"),
+    "solve": Purpose(Role.PROBLEM, "it is a condition to be met"),
+    "not": Purpose(Role.PROBLEM, "the text does not assert it"),
+}
+_FAR_CUES = ("define", "solve")  # these govern the clauses after their own
+_PAUSES = (",", ";")
+
+
+def purpose_of(statement: Statement, place: int, has_value: Callable[[Node], bool]) -> Purpose:
+    """`has_value` tells whether the text has fixed the value of a name."""
+    sign = statement.signs[place]
+    left, right = (side.tree for side in statement.sides[place : place + 2])
+    if sign.text in (":=", "=:") or any(mark in sign.note for mark in ("def", "triangle", "Delta")):
+        return Purpose(Role.DEFINITION, "it is marked as a definition")
+    if "!" in sign.note or "?" in sign.note or "set" in sign.note.split():
+        return Purpose(Role.PROBLEM, "it is marked as a condition or a question")
+    if _is_on_purpose(statement):
+        return Purpose(Role.PROBLEM, "the text poses it as a question or as an error")
+    if sign.text not in CLAIMING and not (sign.text == r"\sim" and follows_a_law(left, right)):
+        return Purpose(Role.ASSUMPTION, "it states a law, a range or a property")
+    if _is_range(statement, place):
+        return Purpose(Role.ASSUMPTION, "it states a range")
+    if place or statement.continued:
+        return _of_later_sign(statement, place, has_value)
+    if not (left and right):
+        return _OPEN
+    return _of_first_sign(statement, left, right, has_value)
+
+
+def follows_a_law(left: Node, right: Node) -> bool:
+    """Whether a tilde says what law something has that is made of other variables."""
+    return right.op is Op.DENSITY and left.op not in (Op.SYMBOL, Op.SEQUENCE, Op.CALL, Op.ABSENT)
+
+
+def _of_later_sign(statement: Statement, place: int, has_value: Callable[[Node], bool]) -> Purpose:
+    if place < len(statement.signs) - 1:
+        return _CLAIM
+    last = statement.sides[-1].tree
+    if sets_to_zero(statement):
+        return Purpose(Role.OPEN, "it sets a derivative to zero")
+    is_new = last.op is Op.SYMBOL and not any(last in tree.free for tree in statement.trees[:-1])
+    if is_new and not has_value(last):
+        return Purpose(Role.OPEN, "it names the result")
+    cue = cue_of(statement)
+    return Purpose(Role.OPEN, cue.reason) if cue and cue.role is not Role.CLAIM else _CLAIM
+
+
+def _of_first_sign(
+    statement: Statement, left: Node, right: Node, has_value: Callable[[Node], bool]
+) -> Purpose:
+    sign, cue = statement.signs[0].text, cue_of(statement)
+    name = (isolate(left, right) or (None,))[0]
+    is_plain_name = name is not None and name.op in (Op.SYMBOL, Op.CALL)
+    is_alone = len(statement.signs) == 1
+    if is_plain_name and sign == "=" and is_alone and name == left and left in right.walk():
+        return Purpose(Role.UPDATE, "it updates its left side, or is an equation for it")
+    if cue and cue.role is not Role.CLAIM and (is_alone or name is not None):
+        return _DEFINES if is_plain_name and right.free and sign in words.EQUALS else cue
+    is_aside = not statement.formula.display or statement.rest
+    if left.op is Op.SYMBOL and not right.free and is_aside and not right.has(Op.INTEGRAL, Op.SUM):
+        return Purpose(Role.ASSUMPTION, "it gives a symbol a value")
+    if name is None:
+        is_claimed = (cue or not is_alone) and sign != r"\equiv"
+        return _CLAIM if is_claimed and rearranges(left, right) else _OPEN
+    if name.op is Op.MOMENT or (name.op is Op.DERIVATIVE and has_value(name)):
+        return _CLAIM if has_value(name) or (cue and rearranges(left, right)) else _OPEN
+    role = Role.OPEN if has_value(name) else Role.DEFINITION
+    return Purpose(role, _DEFINES.reason, is_by_form=True)
+
+
+def rearranges(left: Node, right: Node) -> bool:
+    """Whether an equation works out an operation, as an identity does, and poses no problem."""
+    if not left.free and not right.free:
+        return any(side.args for side in (left, right)) and not any(
+            side.has(Op.CALL, Op.PROBABILITY) for side in (left, right)
+        )
+    return any(_is_operation(node) for side in (left, right) for node in side.walk())
+
+
+def _is_operation(node: Node) -> bool:
+    if node.op in (Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.MOMENT, Op.DENSITY):
+        return True
+    if node.op in (Op.POW, Op.FUNCTION, Op.DIV, Op.NORM, Op.TRANSPOSE, Op.BARS):
+        return any(arg.op in (Op.ADD, Op.MUL, Op.DIV) and arg.free for arg in node.args)
+    return node.op is Op.MUL and sum(arg.op is Op.ADD for arg in node.args) > 1
+
+
+def sets_to_zero(statement: Statement) -> bool:
+    """Whether a chain ends by setting a derivative to zero."""
+    last = statement.sides[-1].tree
+    is_zero = last == ZERO or (last.op is Op.SPECIAL and last.name == "zeros")
+    has_derivative = any(tree.has(Op.DERIVATIVE) for tree in statement.trees)
+    return is_zero and has_derivative and statement.signs[-1].text not in words.ORDERS
+
+
+def _is_range(statement: Statement, place: int) -> bool:
+    if statement.signs[place].text not in words.ORDERS:
+        return False
+    left, right = (side.tree for side in statement.sides[place : place + 2])
+    if not (left.free or right.free):
+        return False
+    if all(sign.text in words.ORDERS for sign in statement.signs):
+        has_meaning = left.has(Op.MOMENT, Op.PROBABILITY, Op.CALL) and statement.formula.display
+        return not has_meaning and any(side.op in (Op.SYMBOL, Op.NUMBER) for side in (left, right))
+    return place == 0 and left.op in (Op.SYMBOL, Op.NUMBER) and not statement.continued
+
+
+def cue_of(statement: Statement) -> Purpose | None:
+    """What the words that govern a statement make of it."""
+    if statement.chain.role in ("condition", "where"):
+        return _CUES["if"] if statement.chain.role == "condition" else _DEFINES
+    if statement.chain.role == "consequence":
+        return _CLAIM
+    for distance, clause in enumerate(_clauses(statement.lead)):
+        tags = [word.tag for word in clause]
+        if not distance and tags[-1:] in (["where"], ["for"]) and clause[-1].text not in _REASONS:
+            return _CUES["if"]
+        for place in reversed(range(len(tags))):
+            tag = tags[place]
+            if tag == "so" and "not" in tags[:place]:
+                continue
+            is_unfinished = all(later in ("formula", "and", "that") for later in tags[place + 1 :])
+            is_listed = is_unfinished and not statement.formula.display
+            governs = not distance or tag in _FAR_CUES or place == len(tags) - 1 or is_listed
+            if tag in _CUES and governs and not (tag == "not" and distance):
+                return _CUES[tag]
+        if distance and tags[:1] not in (["for"], ["of"], ["formula"], []):
+            break
+    return None
+
+
+def _clauses(lead: Sequence[Word]) -> Iterator[list[Word]]:
+    """The clauses before a formula, nearest first. What stands in brackets is left out."""
+    clause: list[Word] = []
+    depth = 0
+    for word in reversed(lead):
+        depth = max(depth + (word.text in ")）") - (word.text in "(（"), 0)
+        if depth or word.text in "()（）":
+            continue
+        if word.tag in _PAUSES and word.text not in ":：":
+            yield clause[::-1]
+            clause = []
+        elif word.tag not in _PAUSES:
+            clause.append(word)
+    yield clause[::-1]
+
+
+def _is_on_purpose(statement: Statement) -> bool:
+    """Whether it is asked about, or shown as a mistake, in its sentence or its paragraph so far."""
+    sentence = statement.sentence
+    if any(word.tag == "error" for earlier in sentence.so_far for word in earlier.words):
+        return True
+    tags = [word.tag for word in statement.trail]
+    is_asked = tags[:1] == ["?"] or any(
+        token.text == "?" for token in statement.formula.tokens[-3:]
+    )
+    return is_asked or any(word.text == "~~" for word in statement.lead[-1:])

@@ -1,0 +1,137 @@
+"""Whether both sides of a step are fixed by the text, so that nothing unseen can help it."""
+
+from __future__ import annotations
+
+from derive.context.domains import Family, family
+from derive.context.reading import Reading
+from derive.context.roles import rearranges
+from derive.context.rules import Use
+from derive.expression.names import letter, plain
+from derive.expression.tree import TWO, Node, Op
+from derive.verdicts.cases import Case
+from derive.verdicts.links import Attempt
+
+_UNFIXED = (Op.OPAQUE, Op.EXTREMUM, Op.ANY_CONSTANT, Op.ELLIPSIS)
+_WORKED_OUT = (Op.MOMENT, Op.PROBABILITY, Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.LIMIT, Op.CALL)
+
+
+def is_closed(case: Case, failure: Attempt) -> bool:
+    reading = failure.reading
+    sides = reading.left, reading.right
+    if reading.flip or reading.constraints or any(side.has(*_UNFIXED) for side in sides):
+        return False
+    if case.restating(failure) or any(rule.use is Use.REVERSED for rule in reading.rules):
+        return False
+    if is_universal(case, failure):
+        return True
+    left, right = map(_variables, sides)
+    means = {f for node in reading.left.find(Op.STANDARDISED) for f in _variables(node.args[1])}
+    if any(map(_has_unknown, sides)) or not left - means <= right <= left:
+        return False
+    if not left:  # numbers alone
+        return _is_arithmetic(case, reading)
+    if case.opens:
+        return _is_computed(case, reading)
+    return case.is_claim and _is_plain(case, failure)
+
+
+def _is_arithmetic(case: Case, reading: Reading) -> bool:
+    """Whether it works with numbers that stand in the step, or in the prose about it."""
+    sources = [rule.statement for rule in reading.rules if rule.use is Use.TERM]
+    if not all(source and not source.formula.display for source in sources):
+        return False
+    if case.link.left.op is Op.CALL and not any(rule.statement for rule in reading.rules):
+        return False
+    return not case.opens or bool(reading.rules) or rearranges(reading.left, reading.right)
+
+
+def is_universal(case: Case, failure: Attempt) -> bool:
+    """Whether the text says that it holds for any of the things that it is about."""
+    assert failure.trial is not None
+    setting, reading = failure.trial.setting, failure.reading
+    if any(side.has(Op.CALL) for side in (reading.left, reading.right)):
+        return False
+    left, right = (_variables(side, averaged=True) for side in (reading.left, reading.right))
+    arrays = {family_ for family_ in left | right if _is_array(failure, family_)}
+    subjects = {
+        f for f in left | right if f in setting.random or f in arrays or _is_drawn(f, reading)
+    }
+    if (right - left) & arrays or not case.link.context.is_any(subjects or left | right):
+        return False
+    return all(not _is_decorated(found) for found in (left | right) - subjects)
+
+
+def _is_array(failure: Attempt, found: Family) -> bool:
+    assert failure.trial is not None
+    shapes = failure.trial.setting.shapes.symbols
+    return any(plain(key[0]) == found[0] and any(shape) for key, shape in shapes.items())
+
+
+def _is_drawn(found: Family, reading: Reading) -> bool:
+    calls = (n for side in (reading.left, reading.right) for n in side.find(Op.PROBABILITY))
+    items = (item for call in calls for item in call.args[1:] if item.op in (Op.SYMBOL, Op.LOGIC))
+    return any(found in map(family, item.free) for item in items)
+
+
+def _is_decorated(found: Family) -> bool:
+    """A bar or a hat has a meaning, even if the text leaves it unsaid."""
+    return letter(found[0]) != found[0]
+
+
+def _variables(tree: Node, *, averaged: bool = False) -> set[Family]:
+    """The symbols on which a value depends; not those that a stated law averages out."""
+    laws = (law for node in tree.find(Op.MOMENT) for law in node.args[0].find(Op.RELATION))
+    drawn = {family(m) for law in laws for m in law.args[0].free if not averaged}
+    drawn |= {family(node.args[0]) for node in tree.find(Op.STANDARDISED) if not averaged}
+    return set(map(family, tree.free - tree.subscripts)) - drawn
+
+
+def _has_unknown(tree: Node) -> bool:
+    """Whether it has a function, or a variable with a law, that the text has not given."""
+    if tree.has(Op.CALL, Op.PROBABILITY):
+        return True
+    return any(
+        not (node.args[0].has(Op.RELATION) or _is_of_moments(node)) for node in tree.find(Op.MOMENT)
+    )
+
+
+def _is_of_moments(average: Node) -> bool:
+    """Whether it is of a low degree in variables whose means and variances are all stated."""
+    stated = {
+        node.args[0]
+        for node in average.find(Op.STANDARDISED)
+        if node.args[2] and (node.args[1] or average.name != "E")
+    }
+    return (
+        bool(stated)
+        and not average.has(Op.FUNCTION, Op.BARS)
+        and all(node.args[1] == TWO for node in average.find(Op.POW) if node.has(Op.STANDARDISED))
+    )
+
+
+def _is_computed(case: Case, reading: Reading) -> bool:
+    """Whether its left side is an operation on known things, and the right side its result."""
+    left = case.link.left
+    if not left.has(*_WORKED_OUT) or any(map(_is_decorated, _variables(reading.left))):
+        return False
+    is_data = any(member.subscripts for member in reading.right.free)
+    return not is_data and not reading.right.has(Op.DERIVATIVE, Op.INTEGRAL)
+
+
+def _is_plain(case: Case, failure: Attempt) -> bool:
+    """Whether it is a row of algebra in scalars of which the text says nothing more."""
+    assert failure.trial is not None
+    link = case.link
+    if any(map(any, failure.trial.setting.shapes.symbols.values())) or link.sign != "=":
+        return False
+    sides = failure.reading.left, failure.reading.right
+    if any(side.has(Op.INDICATOR, Op.INTEGRAL, Op.CASES) for side in sides):
+        return False
+    if any(rule.use is Use.TERM for rule in failure.reading.rules):
+        return False
+    members = sides[0].free | sides[1].free
+    rules = (rule for member in members for rule in link.context.rules_for(family(member)))
+    is_tied = any(rule.use is not Use.REVERSED for rule in rules) or any(
+        m.subscripts for m in members
+    )
+    return not is_tied and not any(_is_decorated(family(member)) for member in members)

@@ -1,0 +1,179 @@
+"""The grounds on which a failing step may be called wrong. Their names are findings' codes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.context.reading import Reading
+from derive.context.roles import Role, rearranges
+from derive.context.rules import Use
+from derive.expression.tree import Op, add
+from derive.tex.parser import BRACE_LABEL
+from derive.tex.printer import to_tex
+from derive.verdicts.cases import Case, Evidence, Witness
+from derive.verdicts.closure import is_closed
+from derive.verdicts.densities import misnormalised, mistaken_parameter
+from derive.verdicts.edits import reorderings
+from derive.verdicts.links import Attempt, Link
+from derive.verdicts.records import Repair
+from derive.verdicts.repair import Fix, find_fixes
+from derive.verdicts.slips import is_natural
+from derive.verdicts.true_values import true_value
+
+_TELLTALE_FLIPS = ("sum reach", BRACE_LABEL)
+_REVERSED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
+
+
+def _mended(case: Case, fix: Fix, link: Link | None = None) -> Evidence | None:
+    """The evidence of a fix that is natural, or that mends the link on its other side as well."""
+    accomplice = None if link else _corroboration(case, fix)
+    if accomplice is None and not is_natural(link or case.link, fix):
+        return None
+    assert fix.failure.trial is not None
+    reason = f"the sides are not {fix.failure.trial.claim.form.value}; the slip looks like "
+    evidence = case.blaming(fix, reason + fix.edit.what, link)
+    return replace(evidence, accomplice=accomplice, is_after=bool(fix.side))
+
+
+def _corroboration(case: Case, fix: Fix) -> Attempt | None:
+    neighbour, link = case.after if fix.side else case.before, case.link
+    if neighbour is None:
+        return None
+    if not fix.edit.telling and fix.tree in (
+        link.left,
+        link.right,
+        neighbour.left,
+        neighbour.right,
+    ):
+        return None  # undoing a substitution mends both links too
+    pair = (fix.tree, neighbour.right) if fix.side else (neighbour.left, fix.tree)
+    mended = Link(neighbour.sign, *pair, neighbour.context).search()
+    if not mended.holds:
+        return None
+    return neighbour.attempt(neighbour.replay(mended.reading, neighbour.left, neighbour.right))
+
+
+def _kind(case: Case, fix: Fix) -> str:
+    """Which of three witnesses an edit speaks for, going by what the step was compared with."""
+    reading = fix.failure.reading
+    if case.rival or case.restating(fix.failure):
+        return "disagreement"
+    is_solved = case.name is not None and case.name.op is Op.SYMBOL
+    return "does-not-follow" if reading.follows or (is_solved and reading.rules) else "slip"
+
+
+def _by_edit(case: Case, code: str) -> Iterator[Evidence]:
+    for fix in case.fixes if case.purpose.role in (Role.CLAIM, Role.OPEN) else ():
+        if _kind(case, fix) == code and (evidence := _mended(case, fix)):
+            yield evidence
+
+
+def _slip(case: Case) -> Iterator[Evidence]:
+    link = case.link
+    is_worked = case.is_claim or not case.opens or rearranges(link.left, link.right)
+    for evidence in _by_edit(case, "slip"):
+        if is_worked or evidence.failure.reading.rules or link.left.op is Op.PROBABILITY:
+            yield evidence
+    if case.is_claim and not case.fixes:
+        yield from _under_other_reach(case)
+        yield from _reversed_sign(case)
+
+
+def _under_other_reach(case: Case) -> Iterator[Evidence]:
+    """A slip can change how far a sum seems to reach, so the other reading is searched too."""
+    link, readings = case.link, (attempt.reading for attempt in case.link.attempts)
+    reading = next((r for r in readings if r.flip in _TELLTALE_FLIPS and not r.rules), None)
+    if reading is not None:
+        other = Link(link.sign, reading.left, reading.right, link.context, link.sides)
+        other.attempts.append(other.attempt(Reading(reading.left, reading.right)))
+        for fix in find_fixes(other):
+            if evidence := _mended(case, fix, other):
+                yield evidence
+
+
+def _reversed_sign(case: Case) -> Iterator[Evidence]:
+    link = case.link
+    if link.sign not in _REVERSED or not case.failures or case.failures[0].reading.imbalance:
+        return
+    turned = Link(_REVERSED[link.sign], link.left, link.right, link.context)
+    if turned.attempt(case.failures[0].reading).holds:
+        sign = case.statement.signs[case.place].span
+        repair = Repair(
+            sign, turned.sign, f"{to_tex(link.left)} {turned.sign} {to_tex(link.right)}"
+        )
+        yield Evidence("the inequality points the wrong way", case.failures[0], sign, (repair,))
+
+
+def _stray_sign(case: Case) -> Iterator[Evidence]:
+    link, following = case.link, case.after
+    if following is None or following.sign != "=" or link.right.op is not Op.ADD:
+        return
+    whole = add(link.right, following.right)
+    joined = Link(link.sign, link.left, whole, link.context).search()
+    if joined.holds and following.right.free:
+        sign = case.statement.signs[case.place + 1].span
+        repair = Repair(sign, "" if to_tex(following.right)[0] == "-" else "+", to_tex(whole))
+        own, other = (
+            x.attempt(x.replay(joined.reading, x.left, x.right)) for x in (link, following)
+        )
+        reason = "the sides are not equal; this equals sign seems to stand in the middle of a sum"
+        yield Evidence(reason, own, sign, (repair,), accomplice=other)
+
+
+def _closed(case: Case) -> Iterator[Evidence]:
+    if case.purpose.role not in (Role.CLAIM, Role.OPEN) or case.rival:
+        return
+    for failure in (failure for failure in case.failures if is_closed(case, failure)):
+        assert failure.trial is not None
+        side = case.statement.sides[case.place + 1]
+        reason = f"the sides are not {failure.trial.claim.form.value}"
+        fix = next((f for f in case.fixes if f.side and f.failure is failure), None)
+        if fix is not None:
+            yield replace(case.blaming(fix, reason), fix=None)
+        else:
+            yield Evidence(reason, failure, side.span, true_value(case.link, failure, side))
+
+
+def _disagreement(case: Case) -> Iterator[Evidence]:
+    for evidence in _by_edit(case, "disagreement"):
+        rule = case.restating(evidence.failure)
+        line = rule.statement.line if rule and rule.statement else case.statement.line
+        yield replace(
+            evidence, reason=f"{evidence.reason}, going by line {line}", culprit=case.rival
+        )
+    yield from mistaken_parameter(case)
+
+
+def _shapes(case: Case) -> Iterator[Evidence]:
+    """Operands that cannot conform, where a transpose or another order makes the step hold."""
+    link, base = case.link, case.link.attempts[:1]
+    if not (case.is_claim and base and base[0].is_misfit) or link.sides is None:
+        return
+    for edit in reorderings(link.right):
+        fix = Fix(1, edit, link.right, base[0], changes_symbols=False)
+        if link.attempt(Reading(link.left, fix.tree)).holds:
+            yield case.blaming(
+                fix, f"{base[0].outcome.reason}; the slip looks like {edit.what}", link
+            )
+            return
+
+
+def _not_normalised(case: Case) -> Iterator[Evidence]:
+    if case.opens and not any(r.use is Use.LAW for a in case.failures for r in a.reading.rules):
+        yield from misnormalised(case)
+
+
+WITNESSES = [
+    Witness("slip", "One natural edit makes the step hold.", _slip),
+    Witness(
+        "does-not-follow",
+        "An equation does not follow from the one that it transforms, but would after one edit.",
+        lambda case: _by_edit(case, "does-not-follow"),
+    ),
+    Witness("disagreement", "Two statements of one quantity are one edit apart.", _disagreement),
+    Witness("stray-sign", "An equals sign stands in the middle of a sum.", _stray_sign),
+    Witness("closed", "Both sides are fixed by what the text has said, and differ.", _closed),
+    Witness("not-normalised", "A density does not integrate to 1.", _not_normalised),
+    Witness("shapes", "Its arrays cannot conform, but would in another order.", _shapes),
+]

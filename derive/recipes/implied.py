@@ -1,16 +1,19 @@
-"""Givens that go without saying: how a Gaussian is partitioned, and what shapes its parts have."""
+"""Givens that go without saying: the blocks of a Gaussian, shapes, and when pi is a letter."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from derive.context.densities import GAUSSIAN
+from derive.context.densities import GAUSSIAN, LAWS
 from derive.context.scope import Scope
 from derive.expression.names import is_bold, is_capital
-from derive.expression.tree import ABSENT, MINUS_ONE, ONE, Node, Op, symbol
+from derive.expression.tree import ABSENT, MINUS_ONE, ONE, Node, Op, subtract, symbol
 from derive.recipes.givens import Givens
+from derive.recipes.model import unknowns_in
 from derive.tex.printer import to_tex
 
+_PI = Node(Op.CONSTANT, name="pi")
 Cell = tuple[Node, int, int | None]  # a block, its row, and its column unless it is a vector's
 
 
@@ -52,8 +55,7 @@ def covariances(givens: Givens, scope: Scope) -> list[str]:
 def block_shapes(givens: Givens, scope: Scope) -> list[str]:
     """A declaration for each block that is an array and has none."""
     declared = scope.declarations.dims
-    taken = {node.name for s in scope.assumed for tree in s.trees for node in tree.walk()}
-    spare = (symbol(name) for name in "MKJLDR" if name not in taken)
+    spare = _spare_sizes(scope, ABSENT, "MKJLDR")
     found = []
     for factor in givens.factors:
         cells = list(_cells(factor.density)) if len(factor.parts) == 2 else []
@@ -85,3 +87,52 @@ def _size(place: int, cells: list[Cell], scope: Scope) -> Node:
                 return size
     diagonal = (s for cell, *position in cells if position == [place, place] for s in cell.free)
     return ABSENT if any(is_capital(s.name) or is_bold(s.name) for s in diagonal) else ONE
+
+
+def determinants(target: Node, givens: Givens, scope: Scope) -> list[str]:
+    """A capital that is varied between bars is a square matrix, unless it is given a shape."""
+    barred = {
+        s
+        for node in givens.defined(target).find(Op.BARS)
+        for s in (node.args[0].args if node.args[0].op is Op.ADD else node.args)
+    }
+    size = next(_spare_sizes(scope, target), ABSENT)
+    return [
+        rf"{to_tex(v)} \in \mathbb{{R}}^{{{size.name} \times {size.name}}}"
+        for v in dict.fromkeys(unknowns_in(target))
+        if size and v in barred and is_capital(v.name)
+        if v.key not in scope.declarations.kinds and v not in givens.ranges
+    ]
+
+
+def _spare_sizes(scope: Scope, target: Node, names: str = "DMKJL") -> Iterator[Node]:
+    trees = [target, *(tree for statement in scope.assumed for tree in statement.trees)]
+    taken = {node.name for tree in trees for node in tree.walk()}
+    return (symbol(name) for name in names if name not in taken)
+
+
+def pi_as_a_letter(target: Node, scope: Scope) -> list[str]:
+    """The declaration that makes pi a letter, if it stands where the number cannot."""
+    trees = [target, *(side.tree for s in scope.assumed for side in s.all_sides())]
+    nodes = [node for tree in trees for node in tree.walk()]
+    roles = {
+        kind
+        for law in nodes
+        if law.op is Op.DENSITY
+        for parameter, (_, kind) in zip(law.args[1:], LAWS[law.name].parameters, strict=True)
+        if parameter == _PI
+    }
+    if "simplex" in roles:
+        return [rf"\pi \in \mathbb{{R}}^{{{next(_spare_sizes(scope, target, 'KDMJL')).name}}}"]
+    is_stated = any(
+        _PI in pair and not (pair[0].free | pair[1].free)
+        for statement in scope.assumed
+        for pair in pairwise(statement.trees)
+    )
+    if not is_stated and ("unit" in roles or subtract(ONE, _PI) in nodes):
+        return [r"\pi \in (0, 1)"]
+    is_varied = _PI in unknowns_in(target) or any(
+        node.args[0].op is Op.DERIVATIVE and node.args[2] == _PI for node in target.find(Op.AT)
+    )
+    is_named = any(_PI in node.args[1:] for node in nodes if node.op is Op.PROBABILITY)
+    return [r"\pi \in \mathbb{R}"] if is_stated or is_varied or is_named else []

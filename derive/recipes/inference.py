@@ -62,7 +62,7 @@ def _eliminated(work: Working, variable: Node, query: Query) -> Model | None:
     parents = dict.fromkeys((*model.parents(own), *model.parents(children[0]), *own.history))
     asked = probability(children[0].parts, [parent for parent in parents if parent != variable])
     inner = Query(children[0].parts, (), (variable,), (own, children[0]), {})
-    merged = replace(_marginal(work, asked, inner), history=own.history)
+    merged = replace(_marginal(work, asked, inner), conditions=own.history)
     return model.with_factor(merged, own, children[0])
 
 

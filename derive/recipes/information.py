@@ -8,6 +8,7 @@ from derive.expression.names import plain
 from derive.expression.tree import ABSENT, Node, Op, relation, split_arguments, symbol
 from derive.recipes.givens import Givens
 from derive.recipes.model import BadQuestion, Factor, Model
+from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex.printer import to_tex
 
 _ENTROPIES = frozenset({"H", "h", r"\mathbb{H}", r"\mathcal{H}", r"\mathrm{H}", "S"})
@@ -42,7 +43,8 @@ def laws_named_in(target: Node, givens: Givens) -> Iterator[Factor]:
         named += [f.variable for f in givens.factors if len(laws) < len(operands(node))]
         variable = named[0] if named else symbol(next((n for n in "xzyu" if n not in taken), "x'"))
         for law in dict.fromkeys(laws):
-            yield Factor(variable, law.with_args([variable, *law.args[1:]]), _measure(law))
+            density = law.with_args([variable, *law.args[1:]])
+            yield Factor(variable, density, _measure(law), given=_measure(law), stated=variable)
 
 
 def factors_of(node: Node, model: Model) -> list[Factor]:
@@ -60,9 +62,23 @@ def factors_of(node: Node, model: Model) -> list[Factor]:
         if len(options) != 1:
             name = to_tex(operand)
             raise BadQuestion(f"give one law for {name}, as in p(x) = ... or x \\sim ...")
+        held = split_arguments(operand.args[1:])[1] if operand.op is Op.PROBABILITY else []
+        model.require_closed(options[0], held)
+        if operand.op is Op.PROBABILITY:
+            _require_as_given(operand, options[0], model)
         found.append(options[0])
     first = found[0]
     return [factor.renamed({factor.variable: first.variable}) for factor in found]
+
+
+def _require_as_given(asked: Node, factor: Factor, model: Model) -> None:
+    """The entropy of a posterior or of a joint law is not that of the one factor."""
+    query = model.query(asked)
+    if len(query.subjects) > 1 or query.observed or query.values:
+        raise NoClosedForm(
+            f"there is no recipe for {to_tex(asked)} here, as it is not the given "
+            f"'{factor.given}'; find that density first"
+        )
 
 
 def subscript(factor: Factor, model: Model) -> Node:

@@ -30,7 +30,7 @@ from derive.expression.tree import (
 )
 from derive.recipes import information
 from derive.recipes.givens import Givens
-from derive.recipes.model import BadQuestion, Factor, Model, probability, product
+from derive.recipes.model import BadQuestion, Factor, Model, probability, product, values_in
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex.printer import to_tex
 
@@ -151,6 +151,7 @@ class Meanings:
         return subtract(mean(times(first, second)), times(mean(first), mean(second)))
 
     def _mean(self, body: Node, conditions: list[Node], measure: str) -> Node:
+        body = substitute(body, values_in(conditions))
         variables = [
             v
             for v in self.model.random_in(body, measure)

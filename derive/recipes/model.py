@@ -25,6 +25,8 @@ from derive.expression.tree import (
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex.printer import to_tex
 
+LONGEST_RECURSION = 8  # steps that are written out one by one
+
 
 class BadQuestion(ValueError):
     """A question that cannot be read, or that leaves out something that it needs."""
@@ -36,6 +38,7 @@ class Factor:
 
     With a `size`, it stands for that many independent variables, counted by `index`. One that is
     not `normalised` is known only up to a factor, which the question may call `constant`.
+    `given` is the formula that it comes from, where its variable is called `stated`.
     """
 
     variable: Node
@@ -49,7 +52,16 @@ class Factor:
     high: Node = INFINITY
     discrete: bool = False
     is_array: bool = False
-    history: tuple[Node, ...] = ()  # earlier data that it is conditioned on
+    given: str = ""
+    stated: Node = ABSENT
+    conditions: tuple[Node, ...] = ()  # what stands after the bar there
+    loose: tuple[Node, ...] = ()  # random variables in the density that have no factor
+    shared: Node = ABSENT  # noise that was taken into the law, and that all its members have
+
+    @property
+    def history(self) -> tuple[Node, ...]:
+        """Earlier data that it is conditioned on."""
+        return tuple(c for c in self.conditions if any(s.op is Op.SLICE for s in c.args))
 
     @property
     def parts(self) -> tuple[Node, ...]:
@@ -113,6 +125,17 @@ def mentions(tree: Node, variable: Node) -> bool:
     return (variable.args[0] if variable.op is Op.POW else variable) in tree.free
 
 
+def unknowns_in(target: Node) -> list[Node]:
+    """The variables that `target` differentiates by or optimises over."""
+    found = (node.args[1] for node in target.find(Op.DERIVATIVE, Op.EXTREMUM))
+    return [v for one in found for v in (one.args if one.op is Op.TUPLE else (one,)) if v]
+
+
+def values_in(conditions: Sequence[Node]) -> dict[Node, Node]:
+    """What the conditions such as y = 2 set their variables to."""
+    return {c.args[0]: c.args[1] for c in conditions if c.op is Op.RELATION and c.name == "="}
+
+
 def probability(
     subjects: Sequence[Node], conditions: Sequence[Node] = (), measure: str = "p"
 ) -> Node:
@@ -170,6 +193,15 @@ class Model:
             v for other in others for v in other.parts if v not in factor.parts and factor.uses(v)
         ]
 
+    def ancestry(self, variables: Iterable[Node], measure: str | None = None) -> list[Factor]:
+        """The factors of `variables` and of all that they depend on, parents first."""
+        needed, found = set(variables), []
+        for factor in reversed(self.factors):
+            if measure in (None, factor.measure) and needed.intersection(factor.parts):
+                found.append(factor)
+                needed.update(self.parents(factor), factor.parts)
+        return found[::-1]
+
     def with_factor(self, new: Factor, *dropped: Factor) -> Model:
         """The model with `new` in place of the last of `dropped`, and without the others."""
         kept = (new if f == dropped[-1] else f for f in self.factors if f not in dropped[:-1])
@@ -216,18 +248,30 @@ class Model:
         self, subjects: list[Node], conditions: list[Node], measure: str
     ) -> tuple[Factor, ...]:
         """Descendants that are not observed integrate to one, and unconnected factors cancel."""
-        needed, ancestral = {*subjects, *conditions}, []
-        for factor in reversed(self.factors):
-            if factor.measure == measure and needed.intersection(factor.parts):
-                ancestral.append(factor)
-                needed.update(self.parents(factor), factor.parts)
+        ancestral = self.ancestry([*subjects, *conditions], measure)
         reached = set(subjects)
         for _ in ancestral:
             for factor in ancestral:
                 touched = {*factor.parts, *self.parents(factor)}.difference(conditions)
                 reached |= touched if touched & reached else set()
-        kept = (f for f in ancestral if reached.intersection((*f.parts, *self.parents(f))))
-        return tuple(kept)[::-1]
+        kept = tuple(f for f in ancestral if reached.intersection((*f.parts, *self.parents(f))))
+        past = self.ancestry(subjects, measure)
+        for factor in ancestral:
+            # The past of a chain does not matter once a state of it is known.
+            if factor in kept or factor not in past:
+                self.require_closed(factor, conditions)
+        return kept
+
+    def require_closed(self, factor: Factor, conditions: Sequence[Node] = ()) -> None:
+        """A random variable that has no factor would be taken for a constant."""
+        for parent in factor.loose:
+            if parent not in conditions:
+                raise NoClosedForm(
+                    f"by the given '{factor.given}', {to_tex(factor.variable)} depends on "
+                    f"{to_tex(parent)}, which is random too, and there is no recipe for its law; "
+                    "give that law, condition on it, or ask for one of the first "
+                    f"{LONGEST_RECURSION} members by its number"
+                )
 
     def meaning(self, asked: Node, *, up_to_a_factor: bool = False) -> Node:
         """A probability by the sum and product rules."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from derive.context.densities import GAUSSIAN
 from derive.expression import tree as build
+from derive.expression.substitution import substitute
 from derive.expression.tree import INFINITY, RANGED, Node, Op, split_arguments
 from derive.recipes import information
 from derive.recipes.entries import entry_factor
@@ -14,7 +15,7 @@ from derive.recipes.givens import end_of
 from derive.recipes.inference import infer
 from derive.recipes.integration import integrate, normalised, simplify
 from derive.recipes.meanings import expectation
-from derive.recipes.model import BadQuestion, Factor, probability, product, put
+from derive.recipes.model import BadQuestion, Factor, probability, product, put, values_in
 from derive.recipes.working import Chain, Check, Working
 from derive.symbolic.recipes.gaussian_moments import centred, gaussian_mean
 from derive.symbolic.recipes.integrals import Support
@@ -72,7 +73,7 @@ class Averages:
                 }
         if constants:
             names = ", ".join(sorted(f"${to_tex(constant)}$" for constant in constants))
-            work.statement = f"With no law given, these are constants: {names}."
+            work.notes.append(f"With no law given, these are constants: {names}.")
         value = self.value(target)
         if work.unabbreviated(value) != value:
             work.chains[-1].add(tidy(work.unabbreviated(value)), "put in the definitions")
@@ -212,7 +213,7 @@ class Averages:
         if others or body.has(Op.MOMENT):
             return self._nested(chain, tree)
         measure = work.meanings.measure(tree)
-        body = work.meanings.of(body)
+        body = substitute(work.meanings.of(body), values_in(conditions))
         held = work.meanings.model.named_by(conditions)
         variables = [v for v in work.meanings.model.random_in(body, measure) if v not in held]
         if not variables:

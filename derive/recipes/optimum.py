@@ -100,10 +100,17 @@ def _solve(
             fault = "is a whole number" if x.is_integer else "does not stand in the objective"
             raise NoClosedForm(f"{x.name} {fault}, so no gradient finds the optimum")
     if work.vocabulary.setting.domain(family(variables[0])).kind == "simplex" and len(letters) == 1:
+        _require_whole_simplex(work, variables[0])
         return _on_simplex(value, letters[0])
     slopes = {x: gradient_rows(work, objective, value, x) for x in letters}
     if edge is not None:
         (slope,) = slopes.values()
+        for bound in work.question.givens.bounds(variables[0]):
+            if bound.end not in (build.ZERO, *(f.stated for f in work.meanings.model.factors)):
+                work.require_positive(
+                    bound.side * (edge.bound - work.read(bound.end)),
+                    f"the edge of the data's range is ruled out by the given '{bound.given}'",
+                )
         if sign(slope) != (-1 if edge.is_lower == is_maximum else 1):
             raise NoClosedForm("derive cannot tell that the optimum is at the edge of the range")
         return (
@@ -119,6 +126,15 @@ def _solve(
     checks = [Check(at(write(slope), place), "=", build.ZERO) for slope in slopes.values()]
     what = "derivative" if len(letters) == 1 and not is_array(letters[0]) else "gradient"
     return point, f"set the {what} to zero, and solve", checks
+
+
+def _require_whole_simplex(work: Working, variable: Node) -> None:
+    for bound in work.question.givens.bounds(variable):
+        if bound.end != (build.ZERO if bound.side == 1 else build.ONE):
+            raise NoClosedForm(
+                f"there is no recipe for an optimum over the part of a simplex that the given "
+                f"'{bound.given}' leaves"
+            )
 
 
 def _on_simplex(value: Expr, x: Letter) -> Solution:
@@ -182,14 +198,28 @@ def _require_inside(work: Working, point: Point) -> None:
         bounds = work.question.givens.bounds(x.node)
         if bounds and is_array(x):
             raise NoClosedForm(
-                f"there is no recipe for an optimum with bounds on the entries of {x.name}"
+                f"there is no recipe for an optimum with bounds on the entries of {x.name}, "
+                f"as in the given '{bounds[0].given}'"
             )
-        stated = work.question.givens.range(x.node)
-        bounds += [(end, side) for end, side in ((stated.low, 1), (stated.high, -1)) if end]
-        bounds += [
-            (end_of(end), side) for end, side in ((x.low, 1), (x.high, -1)) if math.isfinite(end)
-        ]
-        for end, side in dict.fromkeys(bounds):
-            gap = side * (value - work.read(end).xreplace(point))
+        _require_properties(work, x, value)
+        ends = {(b.end, b.side): f"{refusal} that the given '{b.given}' sets" for b in bounds}
+        for end, side in ((x.low, 1), (x.high, -1)):
+            if math.isfinite(end):
+                ends.setdefault((end_of(end), side), refusal)
+        for (last, side), complaint in ends.items():
+            gap = side * (value - work.read(last).xreplace(point))
             if gap.is_finite is not False:
-                work.require_positive(gap, refusal)
+                work.require_positive(gap, complaint)
+
+
+def _require_properties(work: Working, x: Letter, value: Expr) -> None:
+    """The optimum was found among all matrices, so it must have what the givens ask of it."""
+    for found in work.question.givens.properties_of(x.node):
+        refusal = f"there is no recipe for an optimum that respects the given '{found.given}'"
+        if found.kind not in ("symmetric", "definite") or found.tree != x.node:
+            raise NoClosedForm(refusal)
+        tree = write(value)
+        if is_array(x):
+            work.premises.append(Check(Node(Op.TRANSPOSE, (tree,)), "=", tree, complaint=refusal))
+        if found.kind == "definite":
+            work.assume(build.relation(r"\succ", tree, build.ZERO))

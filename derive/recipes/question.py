@@ -6,17 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.context.dimensions import ShapeError
-from derive.context.domains import family
 from derive.context.scope import Scope
 from derive.context.setting import Setting
 from derive.context.standalone import read_formulas
 from derive.context.statements import Statement
 from derive.expression.tree import ABSENT, TWO, Node, Op, add, symbol
-from derive.recipes import implied, information
-from derive.recipes.givens import Givens, Range, end_of, sort_givens, support_of_law
-from derive.recipes.model import BadQuestion, Factor, Model
-from derive.recipes.samples import index_of, items_of, model_of
-from derive.symbolic.recipes.terms import NoClosedForm, is_array
+from derive.recipes import conventions, implied, information
+from derive.recipes.givens import Givens, require_read, sort_givens
+from derive.recipes.indices import index_of, indices_of
+from derive.recipes.model import BadQuestion, Model, unknowns_in
+from derive.recipes.samples import items_of, model_of
+from derive.recipes.supports import with_support
+from derive.recipes.targets import require_understood
+from derive.recipes.unused import require_all_used
+from derive.symbolic.recipes.terms import NoClosedForm
 from derive.symbolic.recipes.vocabulary import Vocabulary
 from derive.tex.items import ParseError
 from derive.tex.printer import to_tex
@@ -45,6 +48,9 @@ def read_question(target: str, given: Sequence[str]) -> Question:
             f"a question has at most {MOST_GIVENS} givens, of {LONGEST_FORMULA} characters each"
         )
     tree, scope = _read(target, given)
+    target, given = conventions.settled(target, tree, given, scope)
+    given = (*given, *implied.pi_as_a_letter(tree, scope))
+    tree, scope = _read(target, given)
     if tree.op is Op.EXTREMUM and tree.args[2] and tree.args[2].name != "=":
         given = (*given, to_tex(tree.args[2]))
     given = (*given, *implied.partitions(tree, sort_givens(scope, tree)))
@@ -53,7 +59,8 @@ def read_question(target: str, given: Sequence[str]) -> Question:
     given = (*given, *map(to_tex, givens.cuts), *implied.block_shapes(givens, scope))
     counters = _counters(tree, givens)
     try:
-        return _question(target, (*given, *implied.covariances(givens, scope)), counters)
+        matrices = [*implied.covariances(givens, scope), *implied.determinants(tree, givens, scope)]
+        return _question(target, (*given, *matrices), counters)
     except ShapeError:
         pass
     try:
@@ -67,17 +74,39 @@ def _question(target: str, given: tuple[str, ...], counters: Sequence[str]) -> Q
     if tree.op is Op.EXTREMUM and to_tex(tree.args[2]) in given:
         tree = tree.with_args([*tree.args[:2], ABSENT])
     givens = sort_givens(scope, tree)
+    tree = _at_given_indices(tree, givens)
     givens.factors += information.laws_named_in(givens.defined(tree), givens)
     model = model_of(tree, givens)
     vocabulary = _vocabulary(tree, model, givens, scope)
-    factors = tuple(_with_support(factor, givens, vocabulary) for factor in model.factors)
+    factors = tuple(with_support(factor, givens, vocabulary) for factor in model.factors)
     listed = {statement.source.text: _membership(statement, givens) for statement in givens.listed}
     # The rows that the verifier gets have the definitions put in already.
     others = {s.source.text for s in scope.assumed if s not in givens.defining}
     listed |= {s.source.text: [] for s in givens.defining if s.source.text not in others}
     declared = tuple(tex for one in given for tex in listed.get(one, [one]))
     model = replace(model, factors=factors)
+    require_understood(givens.defined(tree), target, model, vocabulary)
+    require_all_used(tree, givens, model, vocabulary)
     return Question(target, tree, given, declared, givens, model, vocabulary)
+
+
+def _at_given_indices(target: Node, givens: Givens) -> Node:
+    """Put a given such as n = m wherever a member is named, but not into what holds for all."""
+    general = [*(f.variable for f in givens.factors), *(rule.pattern for rule in givens.rules)]
+    names = {s.name for s in (*general, *unknowns_in(target)) if indices_of(s)}
+    givens.rules = [
+        rule
+        if indices_of(rule.pattern)
+        else replace(rule, replacement=givens.at_given_indices(rule.replacement, names))
+        for rule in givens.rules
+    ]
+    givens.factors = [
+        f
+        if indices_of(f.variable)
+        else replace(f, density=givens.at_given_indices(f.density, names))
+        for f in givens.factors
+    ]
+    return givens.at_given_indices(target, names)
 
 
 def _read(target: str, given: Sequence[str], extra: Sequence[str] = ()) -> tuple[Node, Scope]:
@@ -87,10 +116,8 @@ def _read(target: str, given: Sequence[str], extra: Sequence[str] = ()) -> tuple
         raise BadQuestion(f"cannot read {error}") from None
     if len(statements) != 1 + len(extra) or statements[0].signs or not statements[0].sides[0].tree:
         raise BadQuestion("the target must be one expression; equations go with --given")
-    stated = {statement.source.text for statement in scope.assumed if statement.signs}
     for tex in given:
-        if tex not in stated and "indep" not in tex.lower() and "iid" not in tex.replace(".", ""):
-            raise BadQuestion(f"the given '{tex}' is not a law, an equation or a range")
+        require_read(tex, scope)
     for statement in (*statements, *scope.assumed):
         for node in (node for tree in statement.trees for node in tree.walk()):
             if node.op is Op.OPAQUE:
@@ -137,8 +164,7 @@ def _vocabulary(target: Node, model: Model, givens: Givens, scope: Scope) -> Voc
     trees = [givens.defined(target), *(f.repeated(f.density) for f in model.factors)]
     trees += [rule.replacement for rule in givens.rules if rule.replacement.op is not Op.DENSITY]
     setting = Setting(trees[:1], scope.declarations, extras=trees[1:])
-    unknowns = [node.args[1] for node in target.walk() if node.op in (Op.DERIVATIVE, Op.EXTREMUM)]
-    unknowns = [v for u in unknowns for v in (u.args if u.op is Op.TUPLE else (u,)) if v]
+    unknowns = unknowns_in(target)
     variables = [part for factor in model.factors for part in factor.parts]
     squares = [v for v in (*unknowns, *variables) if v.op is Op.POW and v.args[1] == TWO]
     vocabulary = Vocabulary(setting, squares)
@@ -152,42 +178,6 @@ def _vocabulary(target: Node, model: Model, givens: Givens, scope: Scope) -> Voc
         if not any(script.op is Op.SLICE for script in variable.args):
             vocabulary.letter(variable).depth = depth
     return vocabulary
-
-
-def _with_support(factor: Factor, givens: Givens, vocabulary: Vocabulary) -> Factor:
-    variable = factor.parts[0]
-    if any(script.op is Op.SLICE for script in variable.args):
-        return factor
-    kin = (
-        r for v, r in givens.ranges.items() if v.op is Op.SYMBOL and family(v) == family(variable)
-    )
-    stated = givens.ranges.get(variable, Range())
-    stated = stated if stated != Range() else next((r for r in kin if r != Range()), stated)
-    letter = vocabulary.letter(variable)
-    is_simplex = vocabulary.setting.domain(family(variable)).kind in ("simplex", "one_hot")
-    if not is_simplex and givens.bounds(variable) and is_array(letter):
-        raise NoClosedForm(f"there is no recipe with bounds on the entries of {letter.name}")
-    if factor.is_named:
-        found = support_of_law(factor.density)
-        if stated.low not in (Range().low, found.low) or stated.high not in (
-            Range().high,
-            found.high,
-        ):
-            raise BadQuestion(f"the range given for {to_tex(variable)} is not that of its law")
-    else:
-        givens.whole_range(variable)
-        low, high = stated.low or end_of(letter.low), stated.high or end_of(letter.high)
-        found = Range(low, high, stated.discrete or bool(letter.is_integer))
-        is_strict = any(variable in r.args and r.name in "<>" for r in givens.restrictions)
-        if found.discrete and is_strict:
-            raise BadQuestion(
-                f"list the values of {letter.name}, as in {letter.name} = 1, 2, \\dots"
-            )
-    if found.low.op is Op.NUMBER:
-        letter.low = max(letter.low, float(found.low.name))
-    return replace(
-        factor, low=found.low, high=found.high, discrete=found.discrete, is_array=is_array(letter)
-    )
 
 
 def density_as_question(density: str, given: Sequence[str]) -> Question:

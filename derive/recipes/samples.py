@@ -8,12 +8,20 @@ from dataclasses import replace
 from derive.expression.names import is_capital, letter, plain
 from derive.expression.tree import ABSENT, ONE, Node, Op, split_arguments, symbol
 from derive.recipes.givens import Givens
+from derive.recipes.indices import index_of, indices_of, is_member, is_recursive, places
+from derive.recipes.members import (
+    law_of,
+    may_hold,
+    member,
+    refuse_shared_noise,
+    require_distinct,
+    with_parents,
+)
 from derive.recipes.model import BadQuestion, Factor, Model
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex.printer import to_tex
 
 _DATA = frozenset({r"\mathcal{D}", "D", r"\mathrm{data}", r"\text{data}"})
-_INDEX_LETTERS = frozenset("ijklmnt")
 
 
 def items_of(target: Node) -> Iterator[tuple[Node, bool]]:
@@ -23,13 +31,6 @@ def items_of(target: Node) -> Iterator[tuple[Node, bool]]:
             subjects, conditions = split_arguments(node.args[1:])
             for item in (*conditions, *(subjects if node.op is Op.PROBABILITY else ())):
                 yield item.args[0] if item.op is Op.RELATION else item, item in conditions
-
-
-def index_of(variable: Node) -> Node:
-    """The letter that may count `variable`, as n does x_n."""
-    script = variable.args[-1] if variable.op is Op.SYMBOL and variable.args else ABSENT
-    script = script.args[0] if script.op is Op.UPPER else script
-    return symbol(script.name) if script.name in _INDEX_LETTERS and not script.args else ABSENT
 
 
 def _initial(node: Node) -> str:
@@ -54,23 +55,39 @@ def _size(item: Node) -> Node:
 
 def model_of(target: Node, givens: Givens) -> Model:
     """The given laws, with one factor for each variable or sample that `target` names."""
-    matching = _Matching(_in_target_case(givens.factors, target, givens), givens)
+    matching = _Matching(_in_target_case(givens.factors, target), givens)
     items = sorted(items_of(target), key=lambda pair: (not _size(pair[0]), not pair[1]))
+    items = [(item, is_condition) for item, is_condition in items if item.op is not Op.LOGIC]
     for item, is_condition in items:
         matching.match(item, is_condition=is_condition)
-    for moment in (node for node in givens.defined(target).walk() if node.op is Op.MOMENT):
-        for member in sorted(moment.args[1].free, key=repr):
-            matching.match_member(member)
-    model = Model(_parents_first(matching.factors), matching.aliases)
-    for sample in (factor for factor in model.factors if factor.size):
-        for parent in filter(None, map(model.factor, model.parents(sample))):
-            if index_of(parent.variable) == sample.index and not parent.size:
-                name = to_tex(parent.variable)
-                raise NoClosedForm(f"there is no recipe for a hidden {name} for each observation")
+    defined = givens.defined(target)
+    averaged = [
+        s
+        for moment in defined.find(Op.MOMENT)
+        for operand in split_arguments(moment.args[1:])[0]
+        for s in sorted(operand.free, key=repr)
+    ]
+    for item in averaged:
+        matching.match_member(item)
+    factors = with_parents(matching.factors, matching.laws, givens)
+    seen = _always_observed(defined, Model(tuple(factors), matching.aliases))
+    factors = [
+        replace(f, loose=tuple(s for s in f.loose if not any(may_hold(one, s) for one in seen)))
+        for f in factors
+    ]
+    model = Model(_parents_first(factors), matching.aliases)
+    require_distinct(model, [*averaged, *model.named_by([item for item, _ in items])], givens)
     return model
 
 
-def _in_target_case(factors: list[Factor], target: Node, givens: Givens) -> list[Factor]:
+def _always_observed(target: Node, model: Model) -> list[Factor]:
+    """The samples that stand after every bar, so that their members are constants."""
+    bars = [split_arguments(n.args[1:])[1] for n in target.find(Op.PROBABILITY, Op.MOMENT)]
+    samples = (factor for factor in model.factors if factor.size)
+    return [f for f in samples if all(f.variable in model.named_by(bar) for bar in bars)]
+
+
+def _in_target_case(factors: list[Factor], target: Node) -> list[Factor]:
     """The law of X is that of its value x, and the other way about in an average."""
     used = {s for tree in (target, *(f.density for f in factors)) for s in tree.free}
     in_laws = {s for factor in factors for s in factor.density.free}
@@ -78,7 +95,6 @@ def _in_target_case(factors: list[Factor], target: Node, givens: Givens) -> list
         other = symbol(variable.name.swapcase(), *variable.args)
         is_asked = other in used - in_laws and variable not in target.free
         if is_asked and (is_capital(variable.name) or not any(items_of(target))):
-            givens.ranges[other] = givens.range(variable)
             factors = [factor.renamed({variable: other}) for factor in factors]
     return factors
 
@@ -103,25 +119,63 @@ class _Matching:
             self._sample(item, kin[:1])
         elif counted and not item.args and plain(item.name) in _DATA:
             self._sample(item, counted)
+        elif law := law_of(item, self.laws, self.givens):
+            self._add(law, item)
+        elif is_condition and self._is_parameter(item):
+            return
         elif kin and (kin[0] in counted or (is_sampled and not is_condition)):
-            self.factors.append(_member(kin[0], item))
-        elif is_condition and not self._is_parameter(item):
+            self._add(kin[0], item)
+        elif is_condition:
             # To leave out a condition that is not understood would answer another question.
-            raise BadQuestion(
-                f"the givens do not say what {to_tex(item)} is; give its law, as in x_n \\sim ..."
-            )
+            raise self._not_understood(item)
 
     def match_member(self, item: Node) -> None:
-        """In an average, x_1 and x have the law of x_n."""
-        kin = [f for f in self.laws if index_of(f.variable) and f.variable.name == item.name]
-        if kin and not any(item in factor.parts for factor in self.factors):
-            self.factors.append(_member(kin[0], item))
+        """In an average, x_1 and x have the law of x_n, unless they are parameters."""
+        if any(item in factor.parts for factor in self.factors):
+            return
+        kin = [
+            f
+            for f in self.laws
+            if is_member(item, f.variable, by_any_name=True)
+            or (
+                index_of(f.variable)
+                and f.variable.name == item.name
+                and len(item.args) != len(f.variable.args)
+            )
+        ]
+        law = law_of(item, self.laws, self.givens)
+        if law or (kin and not self._is_parameter(item)):
+            self._add(law or kin[0], item)
+
+    def _add(self, law: Factor, item: Node) -> None:
+        factor = member(law, item, self.givens)
+        self.factors.append(replace(factor, density=self.givens.defined(factor.density)))
+
+    def _not_understood(self, item: Node) -> Exception:
+        meaning = self.givens.defined(item)
+        variables = {part.name for factor in self.laws for part in factor.parts}
+        if meaning.op is not Op.SYMBOL and any(s.name in variables for s in meaning.free):
+            shown = to_tex(item) + f" = {to_tex(meaning)}" * (meaning != item)
+            return NoClosedForm(
+                f"there is no recipe for conditioning on {shown}, a function of random variables"
+            )
+        return BadQuestion(
+            f"the givens do not say what {to_tex(item)} is; give its law, as in x_n \\sim ..."
+        )
 
     def _is_parameter(self, item: Node) -> bool:
-        variables = {_initial(part) for factor in self.laws for part in factor.parts}
-        letters = {s for factor in self.laws for s in factor.density.free}
-        is_covariate = _initial(item) in {_initial(s) for s in letters} - variables
-        return is_covariate or item.free <= letters
+        """Whether `item` is made of the laws' constants, or is where a recursion starts."""
+        random = {part for factor in self.laws for part in factor.parts}
+        letters = {s for f in self.laws for tree in (f.density, *f.conditions) for s in tree.free}
+        if item.op is Op.SYMBOL and any(not place.base for place in places(item)):
+            recursions = (f.variable for f in self.laws if is_recursive(f.variable, f.density))
+            if item.name in {variable.name for variable in recursions}:
+                return True
+        meaning = self.givens.defined(item)
+        if any(s in random or law_of(s, self.laws, self.givens) for s in meaning.free):
+            return False
+        is_covariate = _initial(item) in {_initial(s) for s in letters} - {*map(_initial, random)}
+        return is_covariate or meaning.free <= letters
 
     def _sample(self, item: Node, laws: Sequence[Factor]) -> None:
         size = _size(item)
@@ -136,23 +190,20 @@ class _Matching:
         self.aliases[item] = tuple(sample.variable for sample in samples)
 
     def _repeated(self, factor: Factor, size: Node) -> Factor:
+        refuse_shared_noise(factor)
         index = index_of(factor.variable)
+        if not index and indices_of(factor.variable):
+            raise BadQuestion(
+                f"for a sample, state the given '{factor.given}' with a plain index, as in x_t"
+            )
         if not index:
             taken = {node.name for f in self.laws for node in f.density.walk()} | {size.name}
             index = symbol(next(name for name in "nijl" if name not in taken))
-            member = factor.variable.with_args([*factor.variable.args, index])
-            self.givens.ranges[member] = self.givens.range(factor.variable)
-            factor = factor.renamed({factor.variable: member})
+            one = factor.variable.with_args([*factor.variable.args, index])
+            factor = factor.renamed({factor.variable: one})
         usual = symbol("N" if index.name in "nij" else index.name.upper())
-        return replace(factor, index=index, size=size or self.givens.range(index).high or usual)
-
-
-def _member(factor: Factor, item: Node) -> Factor:
-    """One more variable with the law of `factor`."""
-    values = {factor.variable: item}
-    if (index := index_of(factor.variable)) and item.args:
-        values[index] = item.args[-1]
-    return factor.renamed(values)
+        size = size or self.givens.range(index).high or usual
+        return replace(factor, index=index, size=self.givens.defined(size))
 
 
 def _parents_first(factors: Sequence[Factor]) -> tuple[Factor, ...]:

@@ -8,9 +8,11 @@ from dataclasses import replace
 from derive.derivations.evidence import LEVELS, Evidence, RowEvidence
 from derive.derivations.result import Claim, Definition, Result, Step
 from derive.derivations.verifier import verify
+from derive.expression.tree import Op, symbol
 from derive.recipes.coordinates import Coordinates
-from derive.recipes.declarations import inferred
+from derive.recipes.declarations import inferred, readings
 from derive.recipes.derivation import Derivation
+from derive.recipes.model import BadQuestion
 from derive.recipes.printing import Spelling
 from derive.recipes.working import Chain, Check, Working
 from derive.symbolic.recipes.terms import NoClosedForm
@@ -25,6 +27,7 @@ def verified(work: Working, name: str, title: str) -> Derivation:
         raise NoClosedForm(
             "there is nothing to work out: the target is as simple as derive can make it"
         )
+    _require_one_pi(work, chains)
     conditions = [*inferred(work), *map(to_tex, work.conditions)]
     checks = [*work.premises, *(check for c in chains for row in c.rows for check in row.checks)]
     outcomes, evidence = _outcomes(work, list(dict.fromkeys(checks)), conditions)
@@ -36,12 +39,21 @@ def verified(work: Working, name: str, title: str) -> Derivation:
         name,
         tex.respelled(title),
         given=(*work.question.given, *map(tex.respelled, conditions)),
-        statement=tex.respelled(work.statement),
+        statement=tex.respelled(" ".join(dict.fromkeys([*work.notes, *readings(work)]))),
         claims=claims,
         evidence=replace(evidence, id=name, rows=rows, notes=_notes(evidence)),
         parts={part: tex(tree) for part, tree in work.parts.items()},
         concluding=concluding,
     )
+
+
+def _require_one_pi(work: Working, chains: Sequence[Chain]) -> None:
+    constants = (n for chain in chains for row in chain.rows for n in row.tree.find(Op.CONSTANT))
+    if symbol(r"\pi") in work.vocabulary.letters and any(n.name == "pi" for n in constants):
+        raise BadQuestion(
+            r"\pi is a letter of the question, and the derivation needs the number \pi too; "
+            "use another letter"
+        )
 
 
 def _claim(chain: Chain, tex: Spelling) -> Claim:

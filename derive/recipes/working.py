@@ -82,7 +82,7 @@ class Working:
         self.tied: dict[Node, Node] = {}  # letters that it must take for something else
         self.drawn: list[Node] = []  # conditions that only the verifier needs to be told
         self.at: dict[Node, Node] = {}  # where rows are verified, for letters that are not free
-        self.statement = ""
+        self.notes: list[str] = []  # how the question was read
         self.parts: dict[str, Node] = {}
         self.concluding: Chain | None = None
 

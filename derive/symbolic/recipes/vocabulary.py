@@ -60,6 +60,7 @@ _DERIVED: dict[str, Callable[..., Expr]] = {
     "softplus": lambda x: sympy.log(1 + sympy.exp(x)),
     "logit": lambda x: sympy.log(x / (1 - x)),
 }
+_SYMMETRIC = ("definite", "symmetric", "diagonal")
 _OF_ARRAYS = frozenset({"trace", "det", "inner"})
 
 
@@ -97,7 +98,7 @@ class Vocabulary:
         made = self.letters[node] = Letter(to_tex(node), **facts)
         made.node, made.dims = node, dims
         made.rank, made.depth = len(self.letters) + 1000 * counts, -counts
-        made.symmetric = dims[1] != 1 and domain.kind in ("definite", "symmetric", "diagonal")
+        made.symmetric = dims[1] != 1 and domain.kind in _SYMMETRIC
         if dims == SCALAR:
             made.low, made.high = low, max(domain.values, default=domain.high)
         return made
@@ -177,13 +178,20 @@ class Vocabulary:
 def _stated_symmetric(setting: Setting) -> Iterator[Family]:
     """The checker draws the A of ln|A| symmetric too, but an answer must not lean on that."""
     nodes = [node for tree in setting.trees for node in tree.walk()]
-    laws = [node for node in nodes if node.op is Op.DENSITY]
+    covariances = [part for node in nodes if node.op is Op.DENSITY for part in _covariances(node)]
     for node in nodes:
         if node.op is Op.SYMBOL:
             found = family(node)
-            is_stated = found in setting.declarations.domains or conventional(found) == DEFINITE
-            if is_stated or any(node in law.free for law in laws):
+            declared = setting.declarations.domains.get(found, Domain())
+            is_stated = declared.kind in _SYMMETRIC or conventional(found) == DEFINITE
+            if is_stated or any(node in part.free for part in covariances):
                 yield found
+
+
+def _covariances(density: Node) -> list[Node]:
+    law = LAWS[density.name]
+    kinds = (law.support, *(kind for _, kind in law.parameters))
+    return [arg for arg, kind in zip(density.args, kinds, strict=True) if kind == "covariance"]
 
 
 def _has_entries(law: Law) -> bool:

@@ -9,8 +9,8 @@ from derive.context.domains import family
 from derive.expression.names import is_capital
 from derive.expression.tree import Op
 from derive.recipes import conventions
-from derive.recipes.givens import end_of
 from derive.recipes.model import unknowns_in
+from derive.recipes.stated import end_of
 from derive.recipes.working import Working
 from derive.symbolic.recipes.terms import Letter, is_array, shape
 from derive.symbolic.recipes.writing import write

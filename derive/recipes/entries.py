@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from derive.context.domains import POSITIVE
 from derive.expression.tree import Node, Op
-from derive.recipes.givens import support_of_law
 from derive.recipes.model import Factor
+from derive.recipes.stated import support_of_law
 from derive.recipes.working import Working
 from derive.symbolic.recipes.terms import ONE, NoClosedForm, Total, shape
 from derive.symbolic.recipes.writing import write

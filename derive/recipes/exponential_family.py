@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from derive.context.domains import POSITIVE, REAL, Domain
 from derive.expression import tree as build
 from derive.expression.tree import ABSENT, Node, Op
-from derive.recipes.givens import end_of
 from derive.recipes.integration import normalised
 from derive.recipes.meanings import expectation
 from derive.recipes.model import Factor, product
 from derive.recipes.recognition import as_density, law_of, require_valid
+from derive.recipes.stated import end_of
 from derive.recipes.working import PROPORTIONAL, Working
 from derive.symbolic.recipes.gradients import gradient
 from derive.symbolic.recipes.integrals import Support

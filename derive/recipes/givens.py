@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise, takewhile
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, pairwise, takewhile
 
 from derive.context.calls import template
-from derive.context.densities import LAWS
-from derive.context.domains import NAMED, REAL, family
-from derive.context.rules import Rule, Site, Use
+from derive.context.domains import REAL, family
+from derive.context.rules import Rule, Use
 from derive.context.scope import Scope
 from derive.context.statements import Statement
 from derive.expression.names import plain
@@ -32,20 +30,13 @@ from derive.expression.tree import (
     symbol,
 )
 from derive.recipes.indices import (
-    Address,
     Place,
     address,
-    indices_in,
     indices_of,
-    is_member,
-    is_recursive,
     place_of,
     places,
-    shift,
-    shifted,
 )
 from derive.recipes.model import (
-    LONGEST_RECURSION,
     BadQuestion,
     Factor,
     probability,
@@ -53,13 +44,11 @@ from derive.recipes.model import (
     unknowns_in,
 )
 from derive.recipes.noise import with_noise_absorbed
+from derive.recipes.stated import ABOVE, BELOW, Givens, Property, Restriction, is_letter, source_of
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex import vocabulary as words
 from derive.tex.printer import to_tex
 
-_DEEPEST_DEFINITION = 8 + LONGEST_RECURSION
-_LARGEST_TREE = 2000
-_ABOVE, _BELOW = (">", r"\ge"), ("<", r"\le")
 _DEFINITE = (r"\succ", r"\succeq")
 _PROPERTIES = ("simplex", "one_hot", "symmetric", "definite", "orthogonal", "orthonormal")
 _NUMBERS = re.compile(r"(?:\\math(?:bb|cal)\{)?([RZNS])\}?(\^\{\+\})?")
@@ -71,170 +60,6 @@ _HARMLESS = re.compile(
     "|other|are|is|and|for|all|any|every|with|where|if|when|otherwise|elsewhere|known|fixed"
     "|constants?|variables?|random"
 )
-
-
-class Restriction(NamedTuple):
-    """A relation that is no law and no definition, and the given that states it."""
-
-    test: Node
-    given: str
-
-    def refusal(self, obstacle: str) -> NoClosedForm:
-        return NoClosedForm(
-            f"there is no recipe that respects the given '{self.given}': {obstacle}"
-        )
-
-
-class Bound(NamedTuple):
-    end: Node
-    side: int  # 1 if it is below the variable
-    is_strict: bool
-    given: str
-
-
-class Property(NamedTuple):
-    """That `tree` is of a `kind` of domain, such as symmetric."""
-
-    tree: Node
-    kind: str
-    given: str
-
-
-@dataclass
-class Range:
-    low: Node = ABSENT
-    high: Node = ABSENT
-    discrete: bool = False
-
-    @classmethod
-    def within(cls, bounds: Sequence[Bound], variable: Node) -> Range:
-        ends = [{b.end for b in bounds if b.side == side} or {ABSENT} for side in (1, -1)]
-        if any(len(found) > 1 for found in ends):
-            raise BadQuestion(f"give {to_tex(variable)} one lower and one upper bound at most")
-        return cls(ends[0].pop(), ends[1].pop())
-
-
-@dataclass
-class Givens:
-    factors: list[Factor] = field(default_factory=list)
-    rules: list[Rule] = field(default_factory=list)
-    ranges: dict[Node, Range] = field(default_factory=dict)
-    restrictions: list[Restriction] = field(default_factory=list)
-    properties: list[Property] = field(default_factory=list)
-    independences: list[Restriction] = field(default_factory=list)  # of two, given any others
-    defining: list[Statement] = field(default_factory=list)
-    cuts: list[Node] = field(default_factory=list)  # ranges that stand inside a density
-    listed: list[Statement] = field(default_factory=list)  # ranges such as k = 0, 1, 2, ...
-    written: dict[Address, Node] = field(default_factory=dict)  # the members that are named
-
-    def defined(self, tree: Node) -> Node:
-        """`tree` with the definitions put in."""
-        plain_rules = [r for r in self.rules if not is_recursive(r.pattern, r.replacement)]
-        for _ in range(_DEEPEST_DEFINITION):
-            before = tree
-            for rule in sorted(plain_rules, key=lambda rule: bool(indices_of(rule.pattern))):
-                tree = rule.apply(tree, Site(set()))
-                if tree.size > _LARGEST_TREE:
-                    raise BadQuestion("the definitions make too long a formula")
-            if tree == before and (tree := self._members_defined(tree, ())) == before:
-                return tree
-        raise BadQuestion("the definitions go round in a circle")
-
-    def _members_defined(self, tree: Node, kept: Sequence[Node]) -> Node:
-        """A definition of y_n is one of y_3 too, unless that has a law of its own."""
-        if tree.op is Op.PROBABILITY:
-            return tree
-        if tree.op is not Op.SYMBOL:
-            kept = (*kept, *tree.bound, *(tree.args[1:] if tree.op is Op.DERIVATIVE else ()))
-            return tree.map(lambda arg: self._members_defined(arg, kept))
-        starts = [*kept, *(part for factor in self.factors for part in factor.parts)]
-        for rule in self.rules if tree not in starts else ():
-            is_general = indices_of(rule.pattern) & indices_in(rule.replacement)
-            if is_general and is_member(tree, rule.pattern):
-                if is_recursive(rule.pattern, rule.replacement) and not _is_near(tree, starts):
-                    raise NoClosedForm(
-                        f"the given '{_source(rule)}' defines {to_tex(tree)} by a recursion, and "
-                        f"there is no recipe for more than {LONGEST_RECURSION} steps of one, or "
-                        "for any number of them"
-                    )
-                return shifted(rule.replacement, shift(rule.pattern, tree), self.written)
-        return tree
-
-    def at_given_indices(self, tree: Node, names: Collection[str]) -> Node:
-        """`tree` with a given such as n = m put into the scripts of the letters `names`."""
-        if tree.op is not Op.SYMBOL:
-            names = () if any(self.index_values.get(v.name) for v in tree.bound) else names
-            return tree.map(lambda arg: self.at_given_indices(arg, names))
-        is_moved = tree.args and tree.name in names
-        return shifted(tree, self.index_values, self.written) if is_moved else tree
-
-    @property
-    def index_values(self) -> dict[str, Place]:
-        letters = (r.pattern for r in self.rules if r.pattern.op is Op.SYMBOL)
-        values = {s.name: place_of(self.defined(s)) for s in letters if _is_letter(s)}
-        return {name: place for name, place in values.items() if len(place.base) < 2}
-
-    def bounds(self, variable: Node, *, is_continuous: bool = False) -> list[Bound]:
-        """To ignore a restriction on `variable` that is no bound would answer another question,
-        so that is refused. A single value is of no account to a continuous law."""
-        found = []
-        for restriction in self.restrictions:
-            test = restriction.test
-            letters = {family(s) for s in variable.free - variable.subscripts}
-            if letters.isdisjoint(map(family, test.free)) or (
-                is_continuous and test.name == r"\ne"
-            ):
-                continue
-            own = [
-                family(side) == family(variable)
-                if side.op is variable.op is Op.SYMBOL
-                else side == variable
-                for side in test.args
-            ]
-            if test.name in (*_ABOVE, *_BELOW) and sum(own) == 1:
-                side = 1 if own[0] == (test.name in _ABOVE) else -1
-                found.append(Bound(test.args[own[0]], side, test.name in "<>", restriction.given))
-            elif test.name == "=" or not _is_about_data(test, variable):
-                raise restriction.refusal(f"it restricts {to_tex(variable)}, and not by a bound")
-        return found
-
-    def properties_of(self, variable: Node) -> list[Property]:
-        own = family(variable)
-        return [p for p in self.properties if own in map(family, p.tree.free)]
-
-    def whole_range(self, variable: Node) -> Range:
-        """The range of `variable`, which must be all that restricts it."""
-        return Range.within(self.bounds(variable), variable)
-
-    def range(self, variable: Node) -> Range:
-        return self.ranges.setdefault(variable, Range())
-
-    def index_range(self, index: str) -> Range:
-        return self.range(symbol(index))
-
-
-def _is_letter(node: Node) -> bool:
-    return len(node.name) == 1 and not node.args
-
-
-def _source(rule: Rule) -> str:
-    return rule.statement.source.text if rule.statement else rule.tex
-
-
-def _is_near(member: Node, starts: Sequence[Node]) -> bool:
-    """Whether a recursion comes from `member` to its start in a few steps."""
-    last = places(member)[-1]
-    firsts = [Place(""), *(places(s)[-1] for s in starts if s.name == member.name and s.args)]
-    return any(
-        first.base == last.base and 0 < last.offset - first.offset <= LONGEST_RECURSION
-        for first in firsts
-    )
-
-
-def _is_about_data(test: Node, variable: Node) -> bool:
-    """Whether `test` is about a sum over a sample, which is never averaged over."""
-    sums = (node.args[1] for node in test.find(Op.SUM, Op.PRODUCT))
-    return bool(indices_of(variable) & {index.name for index in sums})
 
 
 def require_read(tex: str, scope: Scope) -> None:
@@ -259,6 +84,7 @@ def sort_givens(scope: Scope, target: Node) -> Givens:
     for statement in scope.assumed:
         if statement.signs:
             _sort(statement, scope, target, givens)
+    givens.independences += _independent_in_words(scope, givens)
     _require_one_meaning(givens)
     tests = [restriction.test for restriction in givens.restrictions]
     givens.factors, givens.rules = with_noise_absorbed(
@@ -280,6 +106,8 @@ def _sort(statement: Statement, scope: Scope, target: Node, givens: Givens) -> N
     if signs == ["="] and target.has(Op.MOMENT) and _is_density_function(first, scope):
         first = probability(first.args[1:2])
     definitions = [rule for rule in scope.rules_from(statement) if _is_definition(rule)]
+    if not definitions and is_letter(first) and len(place_of(last).base) < 2:
+        definitions = [Rule(first, last, Use.VALUE, statement)]  # i = j
     subjects, conditions = _subjects(statement)
     # What follows "for all" is no further value.
     rest = [s.tree for s in statement.rest if s.tree.name not in indices_of(first)]
@@ -306,6 +134,16 @@ def _sort(statement: Statement, scope: Scope, target: Node, givens: Givens) -> N
         _note_relations(givens, statement, scope)
 
 
+def _independent_in_words(scope: Scope, givens: Givens) -> Iterator[Restriction]:
+    for tex in (
+        p.block.source.text for p in scope.passages if not any(s.signs for s in p.statements)
+    ):
+        if "indep" in tex.lower() and "conditional" not in tex.lower():
+            tokens = re.findall(r"\\?[A-Za-z]+", tex)
+            named = [f.variable for f in givens.factors if to_tex(f.variable) in tokens]
+            yield from (Restriction(Node(Op.TUPLE, pair), tex) for pair in combinations(named, 2))
+
+
 def _stated(factor: Factor, source: str, conditions: Sequence[Node]) -> Factor:
     if any(condition.op in (Op.RELATION, Op.LOGIC) for condition in conditions):
         raise _only_one_case(source)
@@ -321,11 +159,11 @@ def _only_one_case(source: str) -> NoClosedForm:
 
 def _require_one_meaning(givens: Givens) -> None:
     for place, rule in enumerate(givens.rules):
-        name, source = to_tex(rule.pattern), _source(rule)
+        name, source = to_tex(rule.pattern), source_of(rule)
         for other in givens.rules[:place]:
             if other.pattern == rule.pattern and other.replacement != rule.replacement:
                 raise BadQuestion(
-                    f"the givens '{_source(other)}' and '{source}' both define {name}"
+                    f"the givens '{source_of(other)}' and '{source}' both define {name}"
                 )
         for law in givens.factors:
             if rule.pattern in law.parts and rule.replacement.op is not Op.MATRIX:
@@ -333,7 +171,7 @@ def _require_one_meaning(givens: Givens) -> None:
                     f"{name} has the law '{law.given}', so the given '{source}' cannot define it; "
                     f"an observed value goes after the bar, as in p(y \\mid {name} = 1)"
                 )
-            is_index = _is_letter(rule.pattern) and name in indices_of(law.variable)
+            is_index = is_letter(rule.pattern) and name in indices_of(law.variable)
             if is_index and rule.pattern in _outside_scripts(law.density):
                 raise BadQuestion(
                     f"the given '{source}' fixes the index that '{law.given}' runs over; "
@@ -356,9 +194,8 @@ def _idle_equations(givens: Givens, target: Node) -> Iterator[Restriction]:
         )
         is_varied = rule.pattern in unknowns_in(target) and rule.replacement.op is not Op.MATRIX
         is_unused = plain(name.name) not in used
-        is_fixed = is_varied and (target.op is Op.EXTREMUM or not rule.replacement.free)
-        if is_fixed or (is_unused and (is_binding or rule.replacement.has(Op.MOMENT))):
-            yield Restriction(relation("=", rule.pattern, rule.replacement), _source(rule))
+        if is_varied or (is_unused and (is_binding or rule.replacement.has(Op.MOMENT))):
+            yield Restriction(relation("=", rule.pattern, rule.replacement), source_of(rule))
 
 
 def _is_density_function(tree: Node, scope: Scope) -> bool:
@@ -391,6 +228,10 @@ def _counted(subjects: list[Node], givens: Givens) -> list[Node]:
     script = last.args[-1] if last.op is Op.SYMBOL and last.args else ABSENT
     if not script or not (script.op is Op.SLICE or any(s.op is Op.ELLIPSIS for s in subjects)):
         return subjects
+    if len(last.args) > 1 and not any(place.base for place in places(last)):
+        # The scripts of x_{10} are read as two.
+        script = number("".join(digit.name for digit in last.args))
+        last = last.with_args([script])
     size = script.args[1] if script.op is Op.SLICE else script
     size = template(size.name) if size.op is Op.LABEL else size
     index = symbol("i" if size.name == "n" else "n")
@@ -499,6 +340,9 @@ def _property(test: Node, scope: Scope) -> str:
     """The kind of domain that `test` declares, as A = A^T does, if any."""
     if test.name in _DEFINITE and not test.args[1].free:
         return "definite"
+    if test.name == "=" and "rank" in to_tex(test.args[0]) and test.args[0].args:
+        sizes = scope.declarations.dims.get(test.args[0].args[-1].key, ())
+        return "full rank" if test.args[1] in sizes else ""
     letters = {family(s) for s in test.free - test.subscripts if s not in _limits(test)}
     if test.name != "=" or len(letters) != 1:
         return ""
@@ -518,8 +362,8 @@ def _limits(test: Node) -> set[Node]:
 def _note_range(givens: Givens, test: Node, source: str) -> bool:
     """Whether the relation is a bound, or names a set that derive knows."""
     left, right = test.args
-    if test.name in (*_ABOVE, *_BELOW):
-        low, high = (right, left) if test.name in _ABOVE else (left, right)
+    if test.name in (*ABOVE, *BELOW):
+        low, high = (right, left) if test.name in ABOVE else (left, right)
         givens.range(high).low, givens.range(low).high = low, high
         givens.restrictions.append(Restriction(test, source))
         return True
@@ -605,23 +449,3 @@ def _fraction(tree: Node) -> tuple[list[Node], list[Node]]:
         return [tree], []
     parts = [_fraction(arg) for arg in tree.args]
     return [f for above, _ in parts for f in above], [f for _, below in parts for f in below]
-
-
-def support_of_law(density: Node) -> Range:
-    law = LAWS[density.name]
-    domain = NAMED[law.support]
-    values = {symbol(s): v for (s, _), v in zip(law.parameters, density.args[1:], strict=True)}
-    low, high = (
-        (min(domain.values), max(domain.values)) if domain.values else (domain.low, domain.high)
-    )
-    ends = [
-        substitute(template(tex), values) if tex else end_of(default)
-        for tex, default in ((law.low, low), (law.high, high))
-    ]
-    return Range(ends[0], ends[1], domain.is_discrete)
-
-
-def end_of(value: float) -> Node:
-    if value < 0:
-        return negate(end_of(-value))
-    return INFINITY if value == float("inf") else number(f"{value:g}")

@@ -9,8 +9,8 @@ from derive.context.densities import GAUSSIAN, LAWS
 from derive.context.scope import Scope
 from derive.expression.names import is_bold, is_capital
 from derive.expression.tree import ABSENT, MINUS_ONE, ONE, Node, Op, subtract, symbol
-from derive.recipes.givens import Givens
 from derive.recipes.model import unknowns_in
+from derive.recipes.stated import Givens
 from derive.tex.printer import to_tex
 
 _PI = Node(Op.CONSTANT, name="pi")

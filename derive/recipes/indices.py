@@ -6,6 +6,7 @@ arithmetic in a script. A `Place` is the same however the script was written.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from derive.expression.tree import ABSENT, Node, Op, add, negate, number, symbol
 from derive.tex.printer import to_tex
 
 _INDEX_LETTERS = frozenset("ijklmnt")
+_LAST_INDICES = frozenset("JKMNT")
+_WORD = re.compile(r"[A-Za-z]{2,}|\\(mathrm|text).*")
 _NEW = r"\bullet"  # the star of x_*
 
 
@@ -30,11 +33,11 @@ class Place(NamedTuple):
     @property
     def counts(self) -> bool:
         """Whether this is surely a member's place. The 0 of mu_0 is part of a name."""
-        return self.is_general or (not self.base and self.offset > 0)
+        return self.is_general or self.base in _LAST_INDICES or (not self.base and self.offset > 0)
 
     @property
     def is_name(self) -> bool:
-        return self.base == _NEW or self.base.startswith((r"\mathrm", r"\text"))
+        return self.base == _NEW or _WORD.fullmatch(self.base) is not None
 
     @property
     def tree(self) -> Node:
@@ -87,25 +90,31 @@ def indices_in(tree: Node) -> set[str]:
 def is_member(node: Node, general: Node, *, by_any_name: bool = False) -> bool:
     """Whether what is stated of `general` is stated of `node`: of x_3 or x_{m-1}, if of x_n."""
     own, stated = places(node), places(general)
-    if node.name != general.name or len(own) != len(stated) or not indices_of(general):
+    if node.name != general.name or len(own) != len(stated) or not own:
         return False
+    if own == stated:
+        return bool(indices_of(general))
     if any(script.op is Op.SLICE for script in (*node.args, *general.args)):
         return False
     return all(
-        one == other or (other.is_general and (one.counts or one.base == _NEW or by_any_name))
+        one == other
+        or one.base == other.base != ""  # the s of x_s is an index, beside x_{s-1}
+        or (other.is_general and (one.counts or one.base == _NEW or by_any_name))
         for one, other in zip(own, stated, strict=True)
     )
 
 
 def is_recursive(general: Node, formula: Node) -> bool:
-    return any(s != general and is_member(s, general) and indices_of(s) for s in formula.free)
+    return any(s != general and is_member(s, general) and places(s)[-1].base for s in formula.free)
 
 
 def shift(general: Node, member: Node) -> dict[str, Place]:
     """What each index of `general` is for `member`."""
     pairs = zip(places(general)[::-1], places(member)[::-1], strict=False)
     return {
-        old.base: Place(new.base, new.offset - old.offset) for old, new in pairs if old.is_general
+        old.base: Place(new.base, new.offset - old.offset)
+        for old, new in pairs
+        if old.is_general or old.base == new.base != ""
     }
 
 
@@ -130,7 +139,7 @@ def _shifted_script(script: Node, indices: Mapping[str, Place]) -> Node:
     new = indices[old.base]._replace(offset=indices[old.base].offset + old.offset)
     if new == old:
         return script
-    is_label = script.op is Op.LABEL or not new.counts
+    is_label = script.op is Op.LABEL or not new.counts or new.base in _LAST_INDICES
     return Node(Op.LABEL, name=new.tree.name) if is_label and not new.tree.args else new.tree
 
 

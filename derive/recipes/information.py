@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from derive.expression.names import plain
 from derive.expression.tree import ABSENT, Node, Op, relation, split_arguments, symbol
-from derive.recipes.givens import Givens
 from derive.recipes.model import BadQuestion, Factor, Model
+from derive.recipes.stated import Givens
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex.printer import to_tex
 

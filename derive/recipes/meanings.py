@@ -29,8 +29,8 @@ from derive.expression.tree import (
     subtract,
 )
 from derive.recipes import information
-from derive.recipes.givens import Givens
 from derive.recipes.model import BadQuestion, Factor, Model, probability, product, values_in
+from derive.recipes.stated import Givens
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex.printer import to_tex
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import combinations
 
 from derive.expression.tree import Node, Op, integer_value
-from derive.recipes.givens import Givens
 from derive.recipes.indices import (
     address,
     coincidence,
@@ -20,6 +19,7 @@ from derive.recipes.indices import (
     shifted,
 )
 from derive.recipes.model import LONGEST_RECURSION, BadQuestion, Factor, Model
+from derive.recipes.stated import Givens
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex.printer import to_tex
 

@@ -269,8 +269,7 @@ class Model:
                 raise NoClosedForm(
                     f"by the given '{factor.given}', {to_tex(factor.variable)} depends on "
                     f"{to_tex(parent)}, which is random too, and there is no recipe for its law; "
-                    "give that law, condition on it, or ask for one of the first "
-                    f"{LONGEST_RECURSION} members by its number"
+                    "give that law, condition on it, or ask for an early member by its number"
                 )
 
     def meaning(self, asked: Node, *, up_to_a_factor: bool = False) -> Node:

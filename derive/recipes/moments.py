@@ -11,11 +11,11 @@ from derive.expression.substitution import substitute
 from derive.expression.tree import INFINITY, RANGED, Node, Op, split_arguments
 from derive.recipes import information
 from derive.recipes.entries import entry_factor
-from derive.recipes.givens import end_of
 from derive.recipes.inference import infer
 from derive.recipes.integration import integrate, normalised, simplify
 from derive.recipes.meanings import expectation
 from derive.recipes.model import BadQuestion, Factor, probability, product, put, values_in
+from derive.recipes.stated import end_of
 from derive.recipes.working import Chain, Check, Working
 from derive.symbolic.recipes.gaussian_moments import centred, gaussian_mean
 from derive.symbolic.recipes.integrals import Support
@@ -66,10 +66,11 @@ class Averages:
                     raise BadQuestion(
                         f"no law is given for {to_tex(operand)}; add one, as in x \\sim ..."
                     )
+                own = [f for f in model.factors if f.measure == work.meanings.measure(moment)]
                 constants |= {
                     s
-                    for s in operand.free
-                    if not any(f.uses(s) or f.entries_in(s) for f in model.factors)
+                    for s in operand.free - operand.subscripts
+                    if not any(s in f.parts or f.uses(s) or f.entries_in(s) for f in own)
                 }
         if constants:
             names = ", ".join(sorted(f"${to_tex(constant)}$" for constant in constants))

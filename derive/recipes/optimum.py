@@ -10,9 +10,9 @@ from derive.expression import tree as build
 from derive.expression.tree import Node, Op
 from derive.recipes.differentiation import gradient_rows
 from derive.recipes.edges import Edge, edge_of
-from derive.recipes.givens import end_of
 from derive.recipes.model import at
 from derive.recipes.objectives import factors_in, lacks_constant, written_out
+from derive.recipes.stated import end_of
 from derive.recipes.working import Check, Working
 from derive.symbolic.recipes.kernels import as_vector, entry_weight
 from derive.symbolic.recipes.rules import affine, summed
@@ -220,6 +220,8 @@ def _require_properties(work: Working, x: Letter, value: Expr) -> None:
             raise NoClosedForm(refusal)
         tree = write(value)
         if is_array(x):
-            work.premises.append(Check(Node(Op.TRANSPOSE, (tree,)), "=", tree, complaint=refusal))
+            # As Y^T = Y, the verifier would take it for a declaration.
+            sides = build.add(Node(Op.TRANSPOSE, (tree,)), tree), build.add(tree, tree)
+            work.premises.append(Check(sides[0], "=", sides[1], complaint=refusal))
         if found.kind == "definite":
             work.assume(build.relation(r"\succ", tree, build.ZERO))

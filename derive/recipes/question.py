@@ -12,10 +12,11 @@ from derive.context.standalone import read_formulas
 from derive.context.statements import Statement
 from derive.expression.tree import ABSENT, TWO, Node, Op, add, symbol
 from derive.recipes import conventions, implied, information
-from derive.recipes.givens import Givens, require_read, sort_givens
+from derive.recipes.givens import require_read, sort_givens
 from derive.recipes.indices import index_of, indices_of
 from derive.recipes.model import BadQuestion, Model, unknowns_in
-from derive.recipes.samples import items_of, model_of
+from derive.recipes.samples import model_of, named_in
+from derive.recipes.stated import Givens
 from derive.recipes.supports import with_support
 from derive.recipes.targets import require_understood
 from derive.recipes.unused import require_all_used
@@ -141,7 +142,7 @@ def _widened(target: Node) -> Node:
 
 def _counters(target: Node, givens: Givens) -> list[str]:
     """Alone, the n of x_n is read as a name. A sum over it shows that it counts."""
-    named = {item for item, _ in items_of(target)}
+    named = {item for item, _ in named_in(target, givens)}
     variables = [
         f.variable for f in givens.factors if index_of(f.variable) and f.variable not in named
     ]

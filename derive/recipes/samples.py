@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.expression.names import is_capital, letter, plain
 from derive.expression.tree import ABSENT, ONE, Node, Op, split_arguments, symbol
-from derive.recipes.givens import Givens
-from derive.recipes.indices import index_of, indices_of, is_member, is_recursive, places
+from derive.recipes.indices import index_of, indices_in, indices_of, is_member, is_recursive, places
 from derive.recipes.members import (
     law_of,
     may_hold,
@@ -18,10 +18,12 @@ from derive.recipes.members import (
     with_parents,
 )
 from derive.recipes.model import BadQuestion, Factor, Model
+from derive.recipes.stated import Givens
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex.printer import to_tex
 
 _DATA = frozenset({r"\mathcal{D}", "D", r"\mathrm{data}", r"\text{data}"})
+_RUNS = (Op.SEQUENCE, Op.BETWEEN)  # x_1, ..., x_N and {x_n}_{n=1}^N
 
 
 def items_of(target: Node) -> Iterator[tuple[Node, bool]]:
@@ -33,6 +35,13 @@ def items_of(target: Node) -> Iterator[tuple[Node, bool]]:
                 yield item.args[0] if item.op is Op.RELATION else item, item in conditions
 
 
+def named_in(target: Node, givens: Givens) -> list[tuple[Node, bool]]:
+    """The items of `target`, and of the definitions that it uses."""
+    inner = [pair for rule in givens.rules for pair in items_of(rule.replacement)]
+    used = {item for item, _ in items_of(givens.defined(target))}
+    return [*items_of(target), *(p for p in inner if used & {p[0], givens.defined(p[0])})]
+
+
 def _initial(node: Node) -> str:
     """The letter that x, X, x_n and x^* share."""
     while node.op in (Op.SEQUENCE, Op.POW):
@@ -42,7 +51,7 @@ def _initial(node: Node) -> str:
 
 def _size(item: Node) -> Node:
     """How many variables a list such as x_{1:N} has; ABSENT if `item` is no list."""
-    if item.op is Op.SEQUENCE:
+    if item.op in _RUNS:
         first, last = item.args[2:4]
     elif item.op is Op.SYMBOL and item.args and item.args[-1].op is Op.SLICE:
         first, last = item.args[-1].args
@@ -55,12 +64,13 @@ def _size(item: Node) -> Node:
 
 def model_of(target: Node, givens: Givens) -> Model:
     """The given laws, with one factor for each variable or sample that `target` names."""
+    defined = givens.defined(target)
+    _require_one_digit(defined, givens)
     matching = _Matching(_in_target_case(givens.factors, target), givens)
-    items = sorted(items_of(target), key=lambda pair: (not _size(pair[0]), not pair[1]))
+    items = sorted(named_in(target, givens), key=lambda pair: (not _size(pair[0]), not pair[1]))
     items = [(item, is_condition) for item, is_condition in items if item.op is not Op.LOGIC]
     for item, is_condition in items:
         matching.match(item, is_condition=is_condition)
-    defined = givens.defined(target)
     averaged = [
         s
         for moment in defined.find(Op.MOMENT)
@@ -78,6 +88,22 @@ def model_of(target: Node, givens: Givens) -> Model:
     model = Model(_parents_first(factors), matching.aliases)
     require_distinct(model, [*averaged, *model.named_by([item for item, _ in items])], givens)
     return model
+
+
+def _require_one_digit(target: Node, givens: Givens) -> None:
+    """The scripts of x_{10} are read as those of the entry x_{1,0}."""
+    general = {
+        f.variable.name
+        for f in givens.factors
+        if len(f.variable.args) == 1 and indices_of(f.variable)
+    }
+    for tree in (target, *(factor.density for factor in givens.factors)):
+        for node in tree.free:
+            is_digits = len(node.args) > 1 and not any(place.base for place in places(node)[-2:])
+            if is_digits and node.name in general:
+                raise NoClosedForm(
+                    f"there is no recipe for a member of {node.name} numbered above 9; use a letter"
+                )
 
 
 def _always_observed(target: Node, model: Model) -> list[Factor]:
@@ -99,6 +125,16 @@ def _in_target_case(factors: list[Factor], target: Node) -> list[Factor]:
     return factors
 
 
+def _is_one_draw(item: Node, *, is_condition: bool) -> bool:
+    """Not so a mean, nor x_{-i} or x_{<t}, nor the x_{train} that stands after a bar."""
+    if plain(item.name).startswith(r"\bar"):
+        return False
+    bases = [place.base for place in places(item)]
+    if is_condition:
+        return len(bases) < 2 and all(re.fullmatch("[a-z]?", base) for base in bases)
+    return all(re.fullmatch(r"[\\\w{}']*", base) for base in bases)
+
+
 class _Matching:
     def __init__(self, factors: list[Factor], givens: Givens) -> None:
         self.laws, self.factors, self.givens = factors, list(factors), givens
@@ -110,6 +146,8 @@ class _Matching:
     def match(self, item: Node, *, is_condition: bool) -> None:
         if item in self.aliases or any(item in factor.parts for factor in self.factors):
             return
+        if is_condition and self._is_statistic(item):
+            raise self._not_understood(item)
         kin = [f for f in self.laws if _initial(f.variable) == _initial(item) != ""]
         kin.sort(key=lambda factor: not index_of(factor.variable))
         counted = [factor for factor in self.laws if index_of(factor.variable)]
@@ -123,6 +161,8 @@ class _Matching:
             self._add(law, item)
         elif is_condition and self._is_parameter(item):
             return
+        elif not _is_one_draw(item, is_condition=is_condition) and kin:
+            raise self._not_understood(item)
         elif kin and (kin[0] in counted or (is_sampled and not is_condition)):
             self._add(kin[0], item)
         elif is_condition:
@@ -149,7 +189,18 @@ class _Matching:
 
     def _add(self, law: Factor, item: Node) -> None:
         factor = member(law, item, self.givens)
+        if {f.index.name for f in self.factors if f.size} & indices_in(factor.density):
+            raise BadQuestion(
+                f"the given '{law.given}' differs from one member to the next, so say which one "
+                f"{to_tex(item)} is, as in {law.variable.name}_*"
+            )
         self.factors.append(replace(factor, density=self.givens.defined(factor.density)))
+
+    def _is_statistic(self, item: Node) -> bool:
+        """Whether `item` is defined from random variables, and not as the list of them all."""
+        meaning = self.givens.defined(item)
+        is_list = meaning.has(*_RUNS) and meaning.op in (*_RUNS, Op.TUPLE, Op.MATRIX, Op.TRANSPOSE)
+        return meaning != item and not is_list and not self._is_parameter(item)
 
     def _not_understood(self, item: Node) -> Exception:
         meaning = self.givens.defined(item)
@@ -178,7 +229,8 @@ class _Matching:
         return is_covariate or meaning.free <= letters
 
     def _sample(self, item: Node, laws: Sequence[Factor]) -> None:
-        size = _size(item)
+        listed = self.givens.defined(item).find(*_RUNS)
+        size = _size(item) or (_size(listed[0]) if listed else ABSENT)
         if size and size == index_of(laws[0].variable):
             if not any(_initial(past) == _initial(item) for f in self.laws for past in f.history):
                 raise BadQuestion(f"{size.name} is both the index of the data and their number")
@@ -187,7 +239,9 @@ class _Matching:
         samples = [self._repeated(factor, size) for factor in laws]
         self.factors = [f for f in self.factors if f not in laws or not index_of(f.variable)]
         self.factors += samples
-        self.aliases[item] = tuple(sample.variable for sample in samples)
+        variables = tuple(sample.variable for sample in samples)
+        # After the bar of a moment, a name is replaced by its definition.
+        self.aliases |= dict.fromkeys((item, self.givens.defined(item)), variables)
 
     def _repeated(self, factor: Factor, size: Node) -> Factor:
         refuse_shared_noise(factor)
@@ -201,6 +255,11 @@ class _Matching:
             index = symbol(next(name for name in "nijl" if name not in taken))
             one = factor.variable.with_args([*factor.variable.args, index])
             factor = factor.renamed({factor.variable: one})
+        if self.givens.range(index).low not in (ABSENT, ONE):
+            raise BadQuestion(
+                f"a sample is counted from 1, but the givens start {index.name} from "
+                f"{to_tex(self.givens.range(index).low)}"
+            )
         usual = symbol("N" if index.name in "nij" else index.name.upper())
         size = size or self.givens.range(index).high or usual
         return replace(factor, index=index, size=self.givens.defined(size))

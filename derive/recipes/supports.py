@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from derive.context.densities import LAWS
 from derive.context.domains import NAMED, family
-from derive.expression.tree import ABSENT, Node, Op, symbol
-from derive.recipes.givens import Bound, Givens, Range, end_of, support_of_law
+from derive.expression.tree import ABSENT, ZERO, Node, Op, symbol
 from derive.recipes.indices import indices_of, shift, shifted
 from derive.recipes.model import BadQuestion, Factor
+from derive.recipes.stated import Bound, Givens, Range, end_of, support_of_law
 from derive.symbolic.recipes.terms import NoClosedForm, is_array
 from derive.symbolic.recipes.vocabulary import Vocabulary
 from derive.tex.printer import to_tex
 
-_ARITHMETIC = (Op.NUMBER, Op.CONSTANT, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW)
+_ARITHMETIC = (Op.SYMBOL, Op.LABEL, Op.NUMBER, Op.CONSTANT, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW)
 _HAVE_BY_LAW = {
     "simplex": ("simplex", "one_hot"),
     "one_hot": ("one_hot",),
@@ -23,9 +23,13 @@ _HAVE_BY_LAW = {
 }
 
 
+def is_arithmetic(*trees: Node) -> bool:
+    return all(node.op in _ARITHMETIC for tree in trees for node in tree.walk())
+
+
 def value_of(tree: Node, vocabulary: Vocabulary) -> float | None:
     """The number that `tree` is, if it is plain arithmetic."""
-    if any(node.op not in _ARITHMETIC for node in tree.walk()):
+    if tree.free or not is_arithmetic(tree):
         return None
     value = vocabulary.read(tree)
     return float(value) if value.is_extended_real else None
@@ -92,9 +96,16 @@ def _require_uncut(
     law = to_tex(factor.density.with_args([ABSENT, *factor.density.args[1:]]))
     own = (f for f in givens.factors if f.variable == name and f.given == factor.given)
     stated = next(own, factor).density
+    bounds = givens.bounds(name, is_continuous=not support.discrete)
+    for bound in bounds if factor.density.name == r"\mathrm{Geom}" else ():
+        if bound.end == ZERO and not bound.is_strict:
+            raise BadQuestion(
+                f"{law} counts from 1, but the given '{bound.given}' counts from 0; "
+                "write the density"
+            )
     cuts = [
         bound.given
-        for bound in givens.bounds(name, is_continuous=not support.discrete)
+        for bound in bounds
         if not _is_implied(bound, support_of_law(stated), vocabulary)
         and not _is_range_of_child(bound, name, givens)
     ]

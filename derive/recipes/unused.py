@@ -6,15 +6,16 @@ The verifier checks rows under the recipes' own reading, so it cannot notice suc
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 from derive.context.domains import family
 from derive.expression.names import plain
 from derive.expression.substitution import entry_indices
 from derive.expression.tree import Node, Op, symbol
-from derive.recipes.givens import Givens, Restriction
 from derive.recipes.indices import coincidence, is_member, place_of, places
 from derive.recipes.members import law_of, undecided
 from derive.recipes.model import BadQuestion, Model, probability, unknowns_in
+from derive.recipes.stated import Givens, Restriction
 from derive.symbolic.recipes.terms import NoClosedForm, is_array
 from derive.symbolic.recipes.vocabulary import Vocabulary
 from derive.tex.printer import to_tex
@@ -30,6 +31,7 @@ def require_all_used(target: Node, givens: Givens, model: Model, vocabulary: Voc
     for independence in givens.independences:
         _require_independent(independence, target, model)
     _require_forward(model)
+    _require_one_spelling(model, vocabulary)
     _require_plain_scripts(target, symbols, model)
     _require_one_name(target, symbols, givens, model, vocabulary)
 
@@ -84,12 +86,28 @@ def _require_independent(independence: Restriction, target: Node, model: Model) 
 def _require_forward(model: Model) -> None:
     """A given posterior would be taken for a prior, and its data counted twice."""
     for factor in model.factors:
-        earlier = model.ancestry(factor.conditions)
+        earlier = model.ancestry(model.named_by(factor.conditions))
         if factor in earlier and factor.measure == "p" and factor.stated == factor.variable:
             raise BadQuestion(
                 f"the given '{factor.given}' is conditioned on a variable whose own law depends "
                 f"on {to_tex(factor.variable)}; give the laws in one direction"
             )
+
+
+def _require_one_spelling(model: Model, vocabulary: Vocabulary) -> None:
+    """The x in the law of Y would be a constant, where the random X was meant."""
+    for factor, other in permutations(model.factors, 2):
+        random = other.variable
+        for node in sorted(factor.density.free, key=repr):
+            if random.op is not Op.SYMBOL or node.args != random.args or model.factor(node):
+                continue
+            one, two = (plain(s.name).replace(r"\var", "\\") for s in (node, random))
+            is_alike = one in (two, two.lower()) and node not in (random, *factor.parts)
+            if is_alike and is_array(vocabulary.letter(node)) == other.is_array:
+                raise BadQuestion(
+                    f"the given '{factor.given}' has {to_tex(node)}, and the law is given for "
+                    f"{to_tex(random)}; write them alike if they are one, and else unlike"
+                )
 
 
 def _require_plain_scripts(target: Node, symbols: Sequence[Node], model: Model) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.context.domains import Domain
@@ -10,6 +10,7 @@ from derive.expression.tree import Node, Op, relation
 from derive.recipes.meanings import Meanings
 from derive.recipes.model import Factor, at
 from derive.recipes.question import Question
+from derive.recipes.supports import is_arithmetic
 from derive.symbolic.recipes.integrals import Support
 from derive.symbolic.recipes.signs import bound_on, sign
 from derive.symbolic.recipes.terms import Expr, Letter, NoClosedForm, factors_of, is_array, shape
@@ -17,6 +18,7 @@ from derive.symbolic.recipes.writing import write
 from derive.tex.printer import to_tex
 
 PROPORTIONAL = r"\propto"
+_DIRECTIONS = {">": 1, r"\ge": 1, "<": -1, r"\le": -1}
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,9 @@ class Working:
         expr = self.unabbreviated(expr)
         if sign(expr) in (0, -1):
             raise NoClosedForm(refusal)
+        for gap, given in self._stated_gaps():
+            if sign(expr + gap) in (0, -1):
+                raise NoClosedForm(f"{refusal}, by the given '{given}'")
         if sign(expr) is None:
             larger, smaller = bound_on(expr)
             if smaller.is_Number:  # a new bound is narrower than those before it
@@ -139,6 +144,17 @@ class Working:
                 ]
                 self.conditions = [c for c in self.conditions if c not in superseded]
             self.assume(relation(">", write(larger), write(smaller)))
+
+    def _stated_gaps(self) -> Iterator[tuple[Expr, str]]:
+        """What the inequalities among the givens make positive."""
+        letters = self.vocabulary.letters
+        for test, given in self.question.givens.restrictions:
+            is_scalar = all(s in letters and not is_array(letters[s]) for s in test.free)
+            if test.name in _DIRECTIONS and is_scalar and is_arithmetic(*test.args):
+                yield (
+                    _DIRECTIONS[test.name] * (self.read(test.args[0]) - self.read(test.args[1])),
+                    given,
+                )
 
     def assume(self, condition: Node) -> None:
         if condition not in self.conditions:

@@ -176,7 +176,8 @@ def test_condition_that_the_answer_needs_is_stated(target, given, condition):
 
 def test_letter_with_no_law_is_said_to_be_constant():
     found = derive.find(r"\mathbb E[x y]", r"x \sim \mathrm{Exp}(1)")
-    assert (found.answer, found.statement) == ("y", "With no law given, these are constants: $y$.")
+    assert found.answer == "y"
+    assert "With no law given, these are constants: $y$." in found.statement
 
 
 def test_rows_keep_the_spelling_of_the_question():

@@ -59,6 +59,8 @@ UNANSWERED = [
     ("ask for its moments", "p(y)", "y = 2x", EXPONENTIAL),
     ("through the entries", r"\nabla_x \sum_{k=1}^K e^{x_k}", r"x \in \mathbb R^K"),
     ("the event", r"\mathbb E[x \mid x > t]", EXPONENTIAL),
+    ("not that of its law", MEAN, r"x \sim \mathcal N(0, 1)", "x > 0"),
+    ("conditioning on s =", r"p(\lambda \mid s)", *POISSON, r"s = \sum_{n=1}^N x_n"),
     ("too high", r"\mathbb E[(x + 1)^{500}]", EXPONENTIAL),
     ("no recipe", "a + b"),
 ]
@@ -73,9 +75,7 @@ UNREADABLE = [
     ("itself as a parameter", MEAN, r"x \sim \mathrm{Exp}(x)"),
     ("two laws", MEAN, EXPONENTIAL, r"x \sim \mathcal N(0, 1)"),
     ("circle", MEAN, r"x \sim \mathcal N(y, 1)", r"y \sim \mathcal N(x, 1)"),
-    ("not that of its law", MEAN, r"x \sim \mathcal N(0, 1)", "x > 0"),
     ("do not say what y_{1:N} is", r"p(\lambda \mid y_{1:N})", *POISSON),
-    ("do not say what s is", r"p(\lambda \mid s)", *POISSON, r"s = \sum_{n=1}^N x_n"),
     ("does not depend on", r"\nabla_w L"),
     ("at most", "x" + " + x" * 600),
 ]

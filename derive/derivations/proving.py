@@ -12,32 +12,29 @@ from derive.derivations.worksheet import Worksheet
 from derive.expression.tree import Node
 from derive.symbolic.prover import Proof, prove
 from derive.tex import vocabulary as words
-from derive.verdicts.claims import Form
 from derive.verdicts.comparison import Trial
+from derive.verdicts.proof import form_of
 
 Lemmas = Sequence[tuple[Node, Node]]
 
-_FORMS = {
-    Form.EQUAL: "equal",
-    Form.PROPORTIONAL: "proportional",
-    Form.OFFSET: "offset",
-    Form.ORDER: "at_most",
-}
+_NO_BOUNDS = words.EQUALS | {r"\sim"}
 
 
 def prove_row(
     sheet: Worksheet,
     trial: Trial,
+    sign: str,
     variables: Sequence[Node],
     lemmas: Callable[[], Lemmas],
     seconds: float,
 ) -> Proof:
     """The better proof of a row: as it was confirmed, or with all definitions and `lemmas`."""
     claim = trial.claim
-    conditions = [c.map(sheet.expand) for c in sheet.conditions if c.name in words.ORDERS]
+    if (form := form_of(claim.form, sign)) is None:
+        return Proof("none")
+    conditions = [c.map(sheet.expand) for c in sheet.conditions if c.name not in _NO_BOUNDS]
 
     def attempt(left: Node, right: Node, setting: Setting, known: Lemmas = ()) -> Proof:
-        form = _FORMS[claim.form]
         return prove(
             left,
             right,

@@ -178,7 +178,9 @@ class Verification:
         variables = [self.sheet.read(tex) for tex in claim.variables] or sorted(named, key=repr)
         started = time.monotonic()
         seconds = min(self._seconds, _SECONDS_A_ROW)
-        proof = prove_row(self.sheet, check.trial, variables, lambda: self._lemmas(step), seconds)
+        proof = prove_row(
+            self.sheet, check.trial, step.sign, variables, lambda: self._lemmas(step), seconds
+        )
         self._seconds -= time.monotonic() - started
         self.axioms += proof.axioms
         return proof.level, tuple(proof.rules)

@@ -1,6 +1,7 @@
 """Proves that two trees are equal, proportional, a constant apart or in order.
 
-A proof holds wherever both sides have a value, within the domains of the setting.
+A proof holds wherever both sides have a value, within the domains of the setting. It needs no
+numeric check before it.
 """
 
 from __future__ import annotations
@@ -44,8 +45,8 @@ def prove(
 ) -> Proof:
     """The best proof that `seconds` of this thread's processor time find. It never raises.
 
-    `form` is "equal", "at_most", or "proportional" or "offset" in `variables`. `lemmas` are
-    equations and `conditions` are inequalities that may be used.
+    `form` is "equal", "at_most", "less", or "proportional" or "offset" in `variables`. `lemmas`
+    are equations that may be used, and `conditions` are the other relations that are given.
     """
     if form not in FORMS:
         return Proof("none")

@@ -189,7 +189,7 @@ class Exporter:
             return sympy.Abs(value)
         if node.op is Op.BARS and 1 not in value.shape:
             return sympy.Determinant(value)
-        if node.name in ("1", "inf"):
+        if node.name in ("1", "inf") or (node.name == "2" and 1 not in value.shape):
             raise NotConvertible(f"SymPy has nothing for the {node.name}-norm")
         return sympy.sqrt(sympy.Trace(value.T * value))
 
@@ -217,7 +217,7 @@ class Exporter:
         elif high:
             symbol, value = self.under(variable, [body], real=True)
             limits = (symbol, self(low), self(high))
-        elif low and low.name != r"\mathbb{R}":
+        elif low and (low.name != r"\mathbb{R}" or low.args):
             raise NotConvertible("SymPy has nothing for an integral over a region")
         else:
             domain = self.setting.domain(family(variable))

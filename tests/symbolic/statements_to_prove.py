@@ -11,16 +11,11 @@ from derive.context.standalone import read_formulas
 from derive.expression.tree import ONE, Op, relation
 from derive.symbolic.goals import Goal
 from derive.symbolic.prover import prove
-from derive.verdicts.claims import Claim, Form, make_claim
+from derive.verdicts.claims import Claim, make_claim
 from derive.verdicts.comparison import Status, Trial
+from derive.verdicts.proof import form_of
 
 SLIP = re.compile("«(.*?)¦(.*?)»")
-FORMS = {
-    Form.EQUAL: "equal",
-    Form.PROPORTIONAL: "proportional",
-    Form.OFFSET: "offset",
-    Form.ORDER: "at_most",
-}
 
 
 @dataclass
@@ -73,15 +68,14 @@ def read(line):
             pair = tuple(side.tree for side in fact.sides[place : place + 2])
             if sign.text == "=":
                 lemmas.append(pair)
-            elif sign.text in ("<", ">", r"\le", r"\ge"):
+            elif sign.text != r"\sim":
                 conditions.append(relation(sign.text, *pair))
     claim = make_claim(statement.signs[0].text, *sides)
     extras = [relation("=", *pair) for pair in lemmas]
     setting = Setting((claim.left, claim.right), scope.declarations, extras=extras)
     variables = tuple(other.sides[0].tree for other in rest)
-    goal = Goal(
-        claim.left, claim.right, setting, FORMS[claim.form], variables, (*lemmas,), (*conditions,)
-    )
+    form = form_of(claim.form, statement.signs[0].text)
+    goal = Goal(claim.left, claim.right, setting, form, variables, (*lemmas,), (*conditions,))
     return Problem(claim, goal)
 
 

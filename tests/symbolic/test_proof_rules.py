@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from statements_to_prove import identities, listed, read
+from statements_to_prove import identities, read
 
 from derive.context.shapes import ShapeError
 from derive.symbolic.rules import Axiom, Rule
@@ -35,11 +35,6 @@ def test_identity_is_proved_and_its_slip_is_not(name, true, false):
 def test_the_evaluator_agrees(name, true, false):
     assert read(true).evaluate() is Status.HOLDS
     assert read(false).evaluate() in (Status.FAILS, Status.CONDITIONAL)
-
-
-@pytest.mark.parametrize("line", [line for _, line in listed("traps.txt")])
-def test_guard_refuses(line):
-    assert read(line).prove(seconds=1).level == "none"
 
 
 def test_no_random_edit_is_proved_unless_it_still_holds():

@@ -32,7 +32,7 @@ from derive.symbolic.algebra.terms import (
     multiply,
     term,
 )
-from derive.symbolic.algebra.workspace import Unsupported, note
+from derive.symbolic.algebra.workspace import Unsupported, note, tentatively
 from derive.symbolic.rules import Axiom, Rule
 
 
@@ -56,10 +56,17 @@ def derivative(expr: Expr, variable: Variable, member: tuple[Expr, ...] = ()) ->
     return matrices.linear_map(change if change.shape[0] else change.T, direction).T
 
 
+def has_branch(expr: Expr, variable: Variable) -> bool:
+    """Whether `expr` can jump where its derivative shows nothing, as arctan(tan x) does."""
+    return any(a.kind in (Kind.FUNCTION, Kind.ABS) and variable in a.free for a in expr.walk())
+
+
 def quadratic(expr: Expr, variable: Variable) -> tuple[Expr, Expr, Expr]:
     """The H, g and c for which the scalar `expr` is x'Hx/2 + g'x + c."""
     if any(atom.kind is Kind.BASE and variable in atom.free for atom in expr.atoms()):
         expr = factoring.cancelled(expr)
+    if has_branch(expr, variable):
+        raise Unsupported("an expression may be quadratic only piece by piece")
     slope = derivative(expr, variable)
     curvature = derivative(slope, variable)
     if variable in curvature.free or not curvature:
@@ -118,7 +125,9 @@ class _Differential:
         return multiply(functions.delta(a - b) for a, b in pairs) * self.direction
 
     def determinant(self, atom: Atom) -> Expr:
-        return atom.value * matrices.trace(inverses.inverse(atom.args[0]) * self.of(atom.args[0]))
+        with tentatively():  # a singular matrix has this derivative too, by continuity
+            inverse = inverses.inverse(atom.args[0])
+        return atom.value * matrices.trace(inverse * self.of(atom.args[0]))
 
     def total(self, atom: Atom) -> Expr:
         index, body = sums.opened(atom)

@@ -13,11 +13,21 @@ from derive.symbolic.rules import Rule
 
 _LONGEST_RECURRENCE = 200
 _ODD = frozenset({"erf", "erfinv", "arcsin", "arctan", "arcsinh"})
+_WITHOUT_RULES = frozenset(
+    {"arccos", "floor", "ceil", "normal_quantile", "lower_gamma", "upper_gamma", "incomplete_beta"}
+)
+
+
+def is_known(name: str) -> bool:
+    """Whether `name` is a real function that acts on each entry of a vector."""
+    return name in _RULES or name in _ODD or name in _WITHOUT_RULES
 
 
 def apply(name: str, *args: Expr) -> Expr:
     if name in _RULES:
         return _RULES[name](*args)
+    if name in ("arcsin", "arccos"):
+        signs.assume(1 - args[0] * args[0], signs.NONNEGATIVE)
     if name in _ODD and (not args[0] or args[0].leading < 0):
         return -_atom(name, -args[0]) if args[0] else ZERO
     return _atom(name, *args)

@@ -131,7 +131,8 @@ def _by_summands(expr: Expr) -> int:
     )
     for kept in dict.fromkeys((ZERO, alone)):
         if (body := outward.under_sums(expr - kept, is_signed=True)) is not None:
-            best = max(best, _plus(signs.level(body), signs.evident(kept)))
+            most = signs.POSITIVE if outward.has_terms(expr - kept) else signs.NONNEGATIVE
+            best = max(best, _plus(min(signs.level(body), most), signs.evident(kept)))
     return best
 
 

@@ -118,6 +118,8 @@ def _inverse(matrix: Expr) -> Expr:
 
 
 def _inverse_word(word: Word) -> Expr:
+    if any(rows_of(letter) is None for letter in word):
+        raise Undefined("an outer product has no inverse")
     if len(word) > 1 and _is_square(word[0]):
         return inverse(term((), word[1:])) * inverse(term((), word[:1]))
     if len(word) > 1 and _is_square(word[-1]):

@@ -124,8 +124,21 @@ def _padding(opening: Opening, used: Used, *, is_signed: bool) -> Expr:
                 raise Unsupported("a constant cannot be taken under an integral")
             # An integral has no count. With an unknown in its place, each power of that vanishes.
             count = opening.volumes.setdefault(key, Variable("volume", low=ONE))()
+        elif is_signed and len(pool) > used.get(key, 0) and signs.level(count) < signs.POSITIVE:
+            raise Unsupported("a constant cannot be spread over a sum that may be empty")
         factors.append(count ** (used.get(key, 0) - len(pool)))
     return multiply(factors)
+
+
+def has_terms(expr: Expr) -> bool:
+    """Whether no sum or integral in `expr` can be over an empty range."""
+    for atom in expr.walk():
+        if atom.kind in sums.LINEAR:
+            low, high = atom.variable.low, atom.variable.high
+            extent = ONE if low is None or high is None else high - low + int(atom.kind is Kind.SUM)
+            if signs.evident(extent) < signs.POSITIVE:
+                return False
+    return True
 
 
 def _is_forwards(variable: Variable) -> bool:

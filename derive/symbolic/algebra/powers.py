@@ -88,12 +88,24 @@ def power(base: Expr, exponent: Exponent) -> Expr:
     if not isinstance(exponent, int):
         note(Rule.POWERS)
         if not signs.is_whole(lift(exponent)):
-            is_root = isinstance(exponent, Fraction) and exponent > 0
-            scale, factors = _positive_factors(scale, factors, strict=not is_root)
+            scale, factors = _base_factors(base, lift(exponent))
         pairs = [*factors.items(), *_primes(scale).items()]
         return multiply(_nested(atom, inner, exponent) for atom, inner in pairs)
     result = multiply(_nested(atom, inner, exponent) for atom, inner in factors.items())
     return result * _rational_power(scale, exponent)
+
+
+def _base_factors(base: Expr, exponent: Expr) -> tuple[Rational, factoring.Factors]:
+    """The factors of a base whose exponent is not known to be whole."""
+    is_counted = exponent.free and all(v.domain.is_discrete for v in exponent.free)
+    if is_counted and not signs.level(base):
+        # As n(n + 1)/2 is, and then the power's having a value says nothing of the base.
+        raise Unsupported("an exponent may be whole")
+    if exponent.constant is not None or current().ends_matter:
+        is_strict = signs.evident(-exponent) == signs.POSITIVE
+    else:
+        is_strict = True
+    return _positive_factors(*factoring.factored(base), strict=is_strict)
 
 
 def _nested(atom: Atom, inner: Exponent, outer: Exponent) -> Expr:

@@ -21,7 +21,7 @@ from derive.symbolic.algebra.terms import (
     magnitude,
     term,
 )
-from derive.symbolic.algebra.workspace import current, remembered, searching
+from derive.symbolic.algebra.workspace import Undefined, current, remembered, searching
 
 UNKNOWN, NONNEGATIVE, POSITIVE = 0, 1, 2
 Bounds = tuple[Expr | None, Expr | None, bool]  # the least, the greatest, and whether both are open
@@ -37,8 +37,10 @@ def assume(expr: Expr, strength: int) -> None:
 
 
 def know(expr: Expr, strength: int) -> None:
-    if not expr or expr.constant is not None or evident(expr) >= strength:
+    if evident(expr) >= strength:
         return
+    if expr.constant is not None:
+        raise Undefined("a number lacks the sign that it must have")
     facts = current().facts
     facts[_scaled(expr)] = strength
     if not expr.is_scalar and len(expr.terms) == 1:
@@ -195,7 +197,20 @@ def _of_total(atom: Atom) -> int:
         if low is None or high is None
         else evident(high - low + int(atom.kind is Kind.SUM))
     )
-    return extent and min(extent, level(atom.args[0]))
+    found = extent and min(extent, level(atom.args[0]))
+    return POSITIVE if found == NONNEGATIVE and _is_mean_of_positives(atom) else found
+
+
+def _is_mean_of_positives(total: Atom) -> bool:
+    """Weights that add up to one may be zero, but not all of them."""
+    body = total.args[0]
+    for atom in body.atoms() if total.kind is Kind.SUM else ():
+        found = matrices.entry_of(atom)
+        if found and found[0].variable.length and atom.value.is_scalar and evident(atom.value):
+            rest = body / atom.value
+            if atom not in rest.atoms() and sums.total(total.variable, atom.value) == ONE:
+                return level(rest) == POSITIVE
+    return False
 
 
 def of_letter(atom: Atom) -> int:
@@ -221,7 +236,8 @@ def bounds(atom: Atom) -> Bounds:
         return _of_variable(variable)
     if isinstance(atom.tag, Call) and not atom.tag.by_scalars and not atom.tag.by_arrays:
         domain = atom.tag.domain
-        return finite(domain.low), finite(domain.high), not domain.is_discrete
+        is_open = not (domain.is_discrete or current().ends_matter)
+        return finite(domain.low), finite(domain.high), is_open
     if atom.kind is Kind.NUMBER:
         assert isinstance(atom.tag, int)
         return lift(atom.tag), lift(atom.tag), False
@@ -236,7 +252,7 @@ def _of_variable(variable: Variable) -> Bounds:
     low, high, is_discrete = variable.low, variable.high, variable.domain.is_discrete
     if low is not None and high is not None and not is_discrete and not evident(high - low):
         return _NO_BOUNDS  # the limits of an integral may be either way round
-    return low, high, not is_discrete
+    return low, high, not (is_discrete or variable.has_ends)
 
 
 def finite(end: float) -> Expr | None:

@@ -71,6 +71,7 @@ class Variable:
     low: Expr | None = None
     high: Expr | None = None
     length: Size = None  # over which the members add up to one
+    has_ends: bool = False  # whether a real one can be equal to its bounds
 
     def __call__(self, *indices: Expr) -> Expr:
         is_symmetric = self.domain.kind in ("definite", "symmetric", "diagonal")

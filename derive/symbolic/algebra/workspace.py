@@ -42,7 +42,10 @@ class Workspace:
         self.invertible: set[Expr] = set()
         self.relations: list[Equation] = []
         self.used: dict[Rule | Axiom, None] = {}
+        self.divisors: list[tuple[Expr, bool]] = []  # as written, and whether tentatively
         self.is_tentative = False
+        self.has_doubt = False  # whether a part was met that may have no value at all
+        self.ends_matter = False  # whether what is called positive may be zero
         self._ticks = 0
 
     def tick(self, work: int = 1) -> None:

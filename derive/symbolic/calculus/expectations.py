@@ -20,6 +20,9 @@ def averaged(family: Variable, draw: Draw, body: Expr) -> Expr:
     if family not in body.free:
         return body
     members = _members(family, body)
+    opaque = (atom.value for atom in body.walk() if atom.kind is Kind.OPAQUE)
+    if any(member.args for part in opaque for member in _members(family, part)):
+        raise Unsupported("a part with no rule may involve a whole sample at once")
     if all(not atom.args for atom in members):
         return _over(family, draw, body, members)
     parts, alike = [], dict[tuple[Atom, ...], Expr]()

@@ -36,8 +36,11 @@ from derive.symbolic.calculus.kernels import Integrand, require
 from derive.symbolic.rules import Axiom, Rule
 
 
-def integral(variable: Variable, body: Expr) -> Expr:
-    """Over the limits of `variable`, or over all of its domain if it is an array."""
+def integral(variable: Variable, body: Expr, *, is_part: bool = False) -> Expr:
+    """Over the limits of `variable`, or over all of its domain if it is an array.
+
+    A part of an integrand may diverge though the whole does not, and then must not be shifted.
+    """
     parts, stuck = [], []
     for summand in body.summands():
         try:
@@ -50,7 +53,8 @@ def integral(variable: Variable, body: Expr) -> Expr:
             scale, factors = factoring.factored(add(stuck)) if body.is_scalar else (0, {})
             require(scale and len((whole := factoring.product_of(factors)).terms) < len(stuck))
             return add(parts) + closed_form(variable, whole * scale)
-    if len(stuck) == 1:
+    is_alone = not is_part and not any(a.kind is Kind.INTEGRAL for p in parts for a in p.walk())
+    if len(stuck) == 1 and is_alone:
         with suppress(Unsupported):
             return add(parts) + _standardised(variable, stuck[0])
     return add(parts) + sums.closed(Kind.INTEGRAL, variable, add(stuck))
@@ -80,14 +84,17 @@ def _under_sum(variable: Variable, inside: Monomial, word: Word) -> Expr:
         raise Unsupported("no sum has the variable")
     kind, index, body = found
     if kind is Kind.SUM and index.high is not None:
-        return sums.total(index, integral(variable, body))
+        return sums.total(index, integral(variable, body, is_part=True))
     inner = closed_form(variable, body)
     note(Axiom.INTERCHANGE)
-    return integral(index, inner) if kind is Kind.INTEGRAL else sums.total(index, inner)
+    if kind is Kind.INTEGRAL:
+        return integral(index, inner, is_part=True)
+    return sums.total(index, inner)
 
 
 def _root(linear: Expr, variable: Variable) -> tuple[Expr, Expr]:
     """The slope of an expression that is linear in a scalar, and where it is zero."""
+    require(not derivatives.has_branch(linear, variable))
     slope = derivatives.derivative(linear, variable)
     require(variable not in slope.free and inverses.is_invertible(slope))
     return slope, factoring.cancelled(-rebuilding.substituted(linear, variable, ZERO) / slope)
@@ -104,7 +111,10 @@ def _in_pieces(variable: Variable, inside: Monomial, word: Word) -> Expr:
             is_above = low is None or signs.level(root - low) == signs.POSITIVE
             if is_above and (high is None or signs.level(high - root) == signs.POSITIVE):
                 pieces = replace(variable, high=root), replace(variable, low=root)
-                return add(integral(p, rebuilding.renamed(body, variable, p)) for p in pieces)
+                return add(
+                    integral(piece, rebuilding.renamed(body, variable, piece), is_part=True)
+                    for piece in pieces
+                )
     raise Unsupported("there is no kink")
 
 
@@ -246,6 +256,7 @@ def _standardised(variable: Variable, summand: Expr) -> Expr:
     calls = [a for a in summand.walk() if a.kind is Kind.CALL and a.free <= summand.free]
     arguments = [arg for atom in calls for arg in atom.args if variable in arg.free]
     require(arguments and variable() not in arguments and arguments[0].shape == variable().shape)
+    require(not derivatives.has_branch(arguments[0], variable))
     unit = matrices.identity(variable.rows)
     slope = derivatives.derivative(arguments[0], variable).T
     require(variable not in slope.free and inverses.is_invertible(slope))

@@ -22,12 +22,11 @@ from derive.symbolic.algebra.terms import (
     term,
 )
 from derive.symbolic.algebra.workspace import Unsupported, note, tentatively
-from derive.symbolic.calculus.kernels import require
+from derive.symbolic.calculus import continuity
+from derive.symbolic.calculus.kernels import require, require_positive
 from derive.symbolic.rules import Axiom, Rule
 
 _MOST_DERIVATIVES = 6
-_SMOOTH = frozenset({Kind.SYMBOL, Kind.BASE, Kind.LOG, Kind.TRACE, Kind.DET, Kind.INVERSE})
-_SMOOTH_FUNCTIONS = frozenset({"cos", "sin", "erf", "arctan", "besseli", "gamma", "polygamma"})
 
 
 class Diverges(Unsupported):
@@ -72,12 +71,13 @@ def _of_scalar(expr: Expr, epsilon: Variable) -> Expr:
 
 def _value(expr: Expr, epsilon: Variable) -> Expr:
     """The value at zero of an expression that is continuous there."""
-    for atom in expr.walk():
-        if epsilon in atom.free:
-            is_sum = atom.kind is Kind.SUM and atom.variable.high is not None
-            is_sum = is_sum and not any(epsilon in end.free for end in atom.variable.limits)
-            require(is_sum or atom.kind in _SMOOTH or atom.tag in _SMOOTH_FUNCTIONS)
-            require(atom.kind is not Kind.SYMBOL or atom.tag is epsilon)
+    require(all(continuity.is_smooth(a, epsilon) for a in expr.walk() if epsilon in a.free))
+    for part, is_positive in continuity.poles(expr, epsilon):
+        there = rebuilding.substituted(part, epsilon, ZERO)
+        if is_positive:
+            require_positive(there)
+        else:
+            require(inverses.is_invertible(there))
     return rebuilding.substituted(expr, epsilon, ZERO)
 
 

@@ -9,13 +9,20 @@ from typing import TYPE_CHECKING
 
 from derive.context.calls import template
 from derive.context.densities import GAUSSIAN, LAWS, Law
-from derive.context.domains import NAMED, REAL, family
+from derive.context.domains import NAMED, REAL, Family, family
 from derive.expression.names import letter, plain
 from derive.expression.tree import Node, Op, split_arguments
 from derive.symbolic.algebra import functions, inverses, matrices, means, rebuilding, signs, sums
-from derive.symbolic.algebra.terms import HALF, ONE, ZERO, Average, Expr, Variable, add, lift
+from derive.symbolic.algebra.terms import HALF, ONE, ZERO, Average, Expr, Kind, Variable, add, lift
 from derive.symbolic.algebra.workspace import Unsupported, current, note
-from derive.symbolic.calculus import expectations, integrals, kernels, probabilities, series
+from derive.symbolic.calculus import (
+    convergence,
+    expectations,
+    integrals,
+    kernels,
+    probabilities,
+    series,
+)
 from derive.symbolic.calculus.kernels import require
 from derive.symbolic.reading import indices_of, whole_of
 from derive.symbolic.rules import Axiom, Rule
@@ -52,11 +59,14 @@ def _parameters(translate: Translator, density: Node) -> list[Expr]:
     for value, (_, domain) in zip(values, law.parameters, strict=True):
         if domain == "degrees":
             signs.assume(value - matrices.size_of(values[0].shape[0]) + 1, signs.POSITIVE)
-        elif domain == "covariance" and inverses.is_symmetric(value):
+        elif (domain == "covariance" and inverses.is_symmetric(value)) or (
+            domain == "positive" and value.is_scalar
+        ):
             signs.assume(value, signs.POSITIVE)
-        elif domain in ("positive", "unit") and value.is_scalar:
-            signs.assume(value, signs.POSITIVE)
-            signs.assume(1 - value if domain == "unit" else ONE, signs.POSITIVE)
+        elif domain == "unit" and value.is_scalar:
+            may_be_sure = current().ends_matter or value.constant is not None
+            for chance in (value, 1 - value):
+                signs.assume(chance, signs.NONNEGATIVE if may_be_sure else signs.POSITIVE)
     if law.support == "real" and law.low and law.high:
         low, high = _ends(translate, law, values)
         signs.assume((high or ZERO) - (low or ZERO), signs.POSITIVE)
@@ -82,9 +92,29 @@ def _density_at(translate: Translator, law: Law, values: Sequence[Expr], point: 
     return _formula(translate, law.density, law, values, point)
 
 
+def _is_in_support(translate: Translator, law: Law, values: Sequence[Expr], point: Expr) -> bool:
+    """A formula says nothing of the points outside; only real `low` and `high` are written in."""
+    domain = NAMED[law.support]
+    if not point.is_scalar:
+        atom = point.atom
+        is_like = atom and atom.kind is Kind.SYMBOL and atom.variable.domain.kind == domain.kind
+        is_definite = domain.kind == "definite" and signs.level(point)
+        return bool(domain == REAL or is_like or is_definite)
+    if domain.is_discrete and not signs.is_whole(point):
+        return False
+    if r"\binom" in law.density:
+        return True  # the coefficient is zero outside
+    low, high = (signs.finite(end) for end in domain.values or (domain.low, domain.high))
+    if domain.is_discrete and law.low:
+        low = _ends(translate, law, values)[0]
+    gaps = (ONE if low is None else point - low, ONE if high is None else high - point)
+    return all(map(signs.level, gaps))
+
+
 def _density(translate: Translator, node: Node) -> Expr:
     law, point = LAWS[node.name], _column(translate(node.args[0]))
     values = _parameters(translate, node)
+    require(_is_in_support(translate, law, values, point))
     result = _density_at(translate, law, values, point)
     for end, sign in ((law.low, 1), (law.high, -1)):
         if end and law.support in ("real", "positive") and "pi" not in end:
@@ -120,11 +150,17 @@ def _under_law(
         return sums.total(index, rebuilding.substituted(body, member, point) * chance)
     if domain.is_discrete:
         index = sums.index_over(low or ZERO, high)
-        return series.summation(index, weighted(index()))
+        terms = weighted(index())
+        convergence.settle(index, terms, total := series.summation(index, terms))
+        return total
     is_constrained = domain.kind != "real" and member.rows
     variable = replace(member, domain=domain if is_constrained else REAL, low=low, high=high)
     variable.length = member.rows if law.support == "simplex" else None
-    return integrals.integral(variable, weighted(variable()))
+    variable.has_ends = False
+    integrand = weighted(variable())
+    convergence.check_range(variable)
+    convergence.settle(variable, integrand, total := integrals.integral(variable, integrand))
+    return total
 
 
 def _under_multinomial(values: list[Expr], member: Variable, body: Expr) -> Expr:
@@ -155,16 +191,20 @@ class _Averaging:
         self.values = tuple(translate(c.args[1] if c.op is Op.RELATION else c) for c in conditions)
         lawful = {family(symbol) for symbol, _ in self.laws}
         require(not any(family(symbol) in lawful for symbol in self.given))
-        inside = [*node.free, *(symbol for symbol, _ in self.laws)]
+        # The subscript of E_q[f(x)] names a law, and is no variable to average over.
+        written = [*node.args[1:], *(part for pair in self.laws for part in pair)]
+        inside = [symbol for part in written for symbol in sorted(part.free, key=repr)]
         chosen = {family(s) for s in inside if plain(s.name) in {plain(n.name) for n in names}}
         random = (chosen or translate.setting.random) | lawful
         # An average over only some of the variables holds the others fixed, so it is another one.
         self.measure = frozenset(chosen or {(name.name,) for name in names} - {("p",), ("P",)})
         self.bindings: dict[Name, Binding] = {}
+        self.families: dict[Variable, Family] = {}
         for symbol in inside:
             if family(symbol) in random:
                 whole = (whole_of(symbol, translate.shapes) or (symbol,))[0]
-                self.bindings[self.symbols.name(whole)] = self._copy(whole)
+                self.bindings[self.symbols.name(whole)] = copy = self._copy(whole)
+                self.families[copy] = family(whole)
         for symbol, value in zip(self.given, self.values, strict=True):
             self.bindings |= self.symbols.bound_to(symbol, value)
         self.random = frozenset(b for b in self.bindings.values() if isinstance(b, Variable))
@@ -180,8 +220,8 @@ class _Averaging:
                 # The law says where the variable lies, whatever its letter usually stands for.
                 support = LAWS[law.name].support
                 domain = NAMED[support]
-                if not domain.is_discrete and domain.kind == "real":
-                    ends = map(signs.finite, (domain.low, domain.high))
+                if domain.kind in ("real", "integer"):
+                    ends = map(signs.finite, domain.values or (domain.low, domain.high))
                     copy = Variable(copy.name, domain, copy.rows, copy.columns, *ends)
         return self.translate.copies.setdefault((variable, support), copy)
 
@@ -204,8 +244,6 @@ class _Averaging:
                 require(ready)
                 pending.remove(ready[0])
                 body = self._over(ready[0][0], ready[0][1], body)
-        if len(self.laws) + bool(self.random & body.free) > 1:
-            note(Rule.INDEPENDENCE)
         given = tuple(map(self._copy, self.given))
         return means.mean(Average(self.measure, self.random, given), body, *self.values)
 
@@ -221,12 +259,17 @@ class _Averaging:
             with self.symbols.binding(bindings):
                 if density.op is Op.DENSITY:
                     values = _parameters(self.translate, density)
+                    self._require_independent(symbol, density, values, member, value)
                     return _under_law(self.translate, LAWS[density.name], values, member, value)
                 require(not member.domain.is_discrete)
                 with self.symbols.binding(self.symbols.bound_to(symbol, member())):
-                    weighted = self.translate(density) * value
+                    weight = self.translate(density)
+                require(member in weight.free)
+                self._require_independent(symbol, density, [weight], member, value)
+                weighted = weight * value
                 done, others = probabilities.marginalised(member, weighted)
-                return done + integrals.integral(member, others)
+                convergence.settle(member, others, rest := integrals.integral(member, others))
+                return done + rest
 
         copy = self._copy(symbol)
         if density.op is not Op.DENSITY and not scripts:
@@ -234,6 +277,23 @@ class _Averaging:
             member = replace(copy)
             return draw(member, (), rebuilding.renamed(body, copy, member))
         return expectations.averaged(copy, draw, body)
+
+    def _require_independent(
+        self, symbol: Node, density: Node, law: list[Expr], member: Variable, body: Expr
+    ) -> None:
+        """A law is that of a variable given what it names, and says nothing of any other."""
+        named = {atom for part in law for atom in part.walk()}
+        terms = [part for part in body.summands() if member in part.free]
+        others = {
+            self.families[atom.variable]
+            for part in terms
+            for atom in set(part.walk()) - named
+            if atom.kind is Kind.SYMBOL and atom.variable in self.random & part.free
+        }
+        others.update(family(given) for given in self.given if terms and given not in density.free)
+        for other in others:
+            require(self.translate.dependence.are_independent(family(symbol), other))
+            note(Rule.INDEPENDENCE)
 
     def covariance(self, first: Expr, second: Expr) -> Expr:
         first, second = _column(first), _column(second)

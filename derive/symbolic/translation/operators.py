@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
@@ -21,10 +22,10 @@ from derive.expression.tree import (
     number,
     power,
 )
-from derive.symbolic.algebra import derivatives, matrices, rebuilding, signs, sums, zero
+from derive.symbolic.algebra import derivatives, matrices, rebuilding, signs, sums, vacuity, zero
 from derive.symbolic.algebra.terms import ONE, ZERO, Expr, Kind, Variable, add, lift, multiply
-from derive.symbolic.algebra.workspace import Undefined, Unsupported, note, tentatively
-from derive.symbolic.calculus import integrals, limits, probabilities, series
+from derive.symbolic.algebra.workspace import Undefined, Unsupported, current, note, tentatively
+from derive.symbolic.calculus import convergence, integrals, limits, probabilities, series
 from derive.symbolic.calculus.kernels import require
 from derive.symbolic.reading import whole_of
 from derive.symbolic.rules import Rule
@@ -34,6 +35,18 @@ if TYPE_CHECKING:
     from derive.symbolic.translation.translator import Translator
 
 MINUS_INFINITY = negate(INFINITY)
+
+
+def varied(node: Node) -> list[tuple[Node, Node]]:
+    """The body of an operator, with each symbol that it varies."""
+    if node.op is Op.DERIVATIVE:
+        by = node.args[1]
+        return [(node.args[0], symbol) for symbol in by.free - by.subscripts]
+    if node.op is Op.MOMENT:
+        drawn = [law.args[0] for law in node.args[0].find(Op.RELATION) if law.name == r"\sim"]
+        lawless = Node(Op.TUPLE, tuple(s for s in node.args[1].free if s not in drawn))
+        return [(lawless, symbol) for symbol in drawn if symbol.op is Op.SYMBOL]
+    return [(node.args[0], symbol) for symbol in node.bound]
 
 
 def at(translate: Translator, body: Node, symbol: Node, value: Expr) -> Expr:
@@ -47,7 +60,7 @@ def at(translate: Translator, body: Node, symbol: Node, value: Expr) -> Expr:
 
 def fresh(translate: Translator, symbol: Node) -> tuple[Variable, Expr]:
     """A new variable like `symbol`, and its value: a row, if the symbol is one."""
-    variable = replace(translate.symbols.variable(symbol))
+    variable = replace(translate.symbols.variable(symbol), has_ends=False)
     if whole_of(symbol, translate.shapes) and variable.domain.kind != "real":
         raise Unsupported("the variable is a part of a constrained array")
     is_row = translate.symbols.shape(symbol.key)[0] is None
@@ -84,7 +97,10 @@ def _range(translate: Translator, node: Node) -> Variable | list[Expr]:
         return sums.index_over(first, last)
     if condition.name == r"\in":
         require(condition.args[1].op is Op.TUPLE and condition.args[1].name == r"\{\}")
-        return translate.each(condition.args[1].args)
+        members = translate.each(condition.args[1].args)
+        # A set has each member once, however often it is written.
+        require(all(vacuity.is_nonzero(a - b) for a, b in itertools.combinations(members, 2)))
+        return members
     domain = symbols.domain(symbol.key)
     if any(symbols.shape(symbol.key)):
         return Variable("values", Domain("integer"), *symbols.variable(symbol)().shape)
@@ -122,7 +138,7 @@ def _ranged(translate: Translator, node: Node) -> Expr:
     if symbol.op is Op.TUPLE:
         return translate(_one_at_a_time(node))
     if not (low or high) and condition.name == r"\in" and condition.args[1].op is Op.SYMBOL:
-        if _is_all_of(symbol, condition.args[1]):
+        if _is_all_of(translate, node, condition.args[1]):
             return translate(node.with_args([*node.args[:-1], ABSENT]))
         return _over_set(translate, node)
     is_unlimited = node.op is Op.SUM and not (low or high or condition)
@@ -161,20 +177,27 @@ def _over_index(translate: Translator, node: Node, index: Variable) -> Expr:
     if not has_density and (values := sums.values_of(index)):
         return _over_values(translate, node, values)
     has_terms = count is None or signs.level(count) == signs.POSITIVE
+    divisors, earlier = current().divisors, len(current().divisors)
     with nullcontext() if has_terms else tentatively():
         value = _item(translate, node, index())
+    convergence.check_divisors(index, divisors[earlier:])
+    convergence.check_range(index)
     if node.op is Op.PRODUCT:
         return sums.product(index, value)
     done = ZERO
     if has_density and index.low == ONE and index.high == _end(translate, symbol):
         done, value = probabilities.marginalised(index, value, random_name(translate, symbol))
-    return done + _noted(translate, node, series.summation(index, value))
+    return done + _settled(translate, node, index, value, series.summation(index, value))
 
 
-def _is_all_of(symbol: Node, region: Node) -> bool:
-    """Whether a set is that of all the values of a variable, as a script X is for x."""
-    own = rf"\mathcal{{{letter(symbol.name).upper()}}}"
-    return not region.args and region.name in (own, r"\Omega", r"\Theta")
+def _is_all_of(translate: Translator, node: Node, region: Node) -> bool:
+    """Whether a set is that of all the values of the variable of `node`, as a script X is for x."""
+    name = letter(node.args[1].name)
+    own = [name[:2].upper() + name[2:]] if name[0] == "\\" else [rf"\mathcal{{{name.upper()}}}"]
+    used = {symbol.name for symbol in translate.setting.free}
+    if node.has(Op.PROBABILITY) and used.isdisjoint(own):
+        own.append(r"\Omega")  # the sample space; elsewhere it may be any region
+    return not region.args and region.name in own
 
 
 def _over_set(translate: Translator, node: Node) -> Expr:
@@ -184,8 +207,10 @@ def _over_set(translate: Translator, node: Node) -> Expr:
     index = sums.index_over(ONE, translate.symbols.count(collection))
     element = translate.symbols.element(symbol)(collection, index())
     is_row = translate.symbols.shape(symbol.key)[0] is None
+    divisors, earlier = current().divisors, len(current().divisors)
     with tentatively():
         value = at(translate, body, symbol, element.T if is_row else element)
+    convergence.check_divisors(index, divisors[earlier:])
     return sums.total(index, value) if node.op is Op.SUM else sums.product(index, value)
 
 
@@ -203,10 +228,11 @@ def _over_all_values(translate: Translator, node: Node) -> Expr | None:
     return None if others else done
 
 
-def _noted(translate: Translator, node: Node, value: Expr) -> Expr:
-    """Remember an integral or a series that is left with no closed form."""
-    binders = [atom for atom in value.atoms() if atom.kind in sums.LINEAR]
-    if any(atom.kind is Kind.INTEGRAL or node.op is Op.SUM for atom in binders):
+def _settled(
+    translate: Translator, node: Node, variable: Variable, body: Expr, value: Expr
+) -> Expr:
+    """Remember an integral or a series that converges and is left with no closed form."""
+    if convergence.settle(variable, body, value):
         translate.stuck.add(node)
     return value
 
@@ -262,13 +288,15 @@ def _integral(translate: Translator, node: Node) -> Expr:
     elif low:
         region = low.args[0] if low.op is Op.POW else low
         is_space = region.name == r"\mathbb{R}" and not region.args and variable.domain == REAL
-        require(is_space or _is_all_of(symbol, low))
+        require(is_space or _is_all_of(translate, node, low))
     if variable.domain.is_discrete:
         return translate(Node(Op.SUM, (body, symbol, ABSENT, ABSENT, ABSENT)))
     integrand, done = at(translate, body, symbol, value), ZERO
+    convergence.check_range(variable)
     if body.has(Op.PROBABILITY) and (variable.low, variable.high) == own:
         done, integrand = probabilities.marginalised(variable, integrand)
-    return (done + _noted(translate, node, integrals.integral(variable, integrand))) * sign
+    rest = integrals.integral(variable, integrand)
+    return (done + _settled(translate, node, variable, integrand, rest)) * sign
 
 
 def _derivative(translate: Translator, node: Node) -> Expr:
@@ -280,8 +308,9 @@ def _derivative(translate: Translator, node: Node) -> Expr:
     require(body.op is not Op.SYMBOL or plain(body.name) == plain(symbol.name))
     whole, picks = whole_of(symbol, translate.shapes) or (symbol, [])
     name, member = symbols.name(whole), symbols.indices(whole)
-    moving = relaxed(symbols.variable(whole))
-    if name in symbols.bound and not isinstance(symbols.bound[name], Variable):
+    bound = symbols.bound.get(name)
+    moving = relaxed(bound if isinstance(bound, Variable) else symbols.variable(whole))
+    if name in symbols.bound and not isinstance(bound, Variable):
         require(not member)
         moving.low = moving.high = None
     with symbols.binding({name: moving}):
@@ -299,7 +328,7 @@ def _derivative(translate: Translator, node: Node) -> Expr:
         result = result.T if moving.rows and bool(is_row) != (node.name == "row") else result
     note(Rule.DERIVATIVES)
     if member:
-        family = symbols.bound.get(name) or symbols.variable(whole)
+        family = bound or symbols.variable(whole)
         assert isinstance(family, Variable)
         return rebuilding.renamed(result, moving, family)
     point = translate(whole)

@@ -16,6 +16,8 @@ from derive.expression.tree import ZERO as NUMBER_ZERO
 from derive.symbolic.algebra import blocks, matrices, signs, sums
 from derive.symbolic.algebra.terms import ONE, ZERO, Expr, Size, Variable, add, lift
 from derive.symbolic.algebra.workspace import Unsupported
+from derive.symbolic.ends import Ends
+from derive.symbolic.known import DOMAINS
 from derive.symbolic.reading import indices_of, scripts_of, whole_of
 
 Name = tuple[Key, bool]  # a family, without bold, and whether its members are arrays
@@ -38,10 +40,10 @@ class Symbols:
     """With `is_small`, the lengths are 2, 3 and so on, no two alike."""
 
     def __init__(
-        self, setting: Setting, translate: Callable[[Node], Expr], *, is_small: bool
+        self, setting: Setting, translate: Callable[[Node], Expr], ends: Ends, *, is_small: bool
     ) -> None:
         self.setting, self.shapes = setting, setting.shapes
-        self.translate = translate
+        self.translate, self.ends = translate, ends
         self.is_small = is_small
         self.bound: dict[Name, Binding] = {}
         self.variables: dict[Name, Variable] = {}
@@ -149,6 +151,8 @@ class Symbols:
 
     def domain(self, key: Key) -> Domain:
         domain = self.setting.domain(family_of(key))
+        if domain.kind not in DOMAINS:
+            raise Unsupported(f"there are no rules for a {domain.kind} symbol")
         if domain.kind in ("orthogonal", "orthonormal"):
             return Domain("orthogonal") if all(self.shape(key)) else REAL
         if domain.kind not in _SYMMETRIC:
@@ -175,6 +179,7 @@ class Symbols:
         rows, columns = (rows, columns) if rows else (columns, None)
         variable = Variable(plain(node.name), domain, rows, columns)
         variable.low, variable.high = signs.finite(domain.low), signs.finite(domain.high)
+        variable.has_ends = self.ends.are_reached(family_of(node.key), domain)
         if domain.values:
             variable.low, variable.high = (signs.finite(end(domain.values)) for end in (min, max))
         elif domain.kind == "one_hot":

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from fractions import Fraction
 
 from derive.context.dimensions import ShapeError, is_stacked
@@ -10,8 +11,17 @@ from derive.context.domains import INDEX, family_of
 from derive.context.kinds import key_of
 from derive.context.setting import Setting
 from derive.expression.names import plain
-from derive.expression.tree import Node, Op
-from derive.symbolic.algebra import blocks, functions, inverses, matrices, powers, signs, sums
+from derive.expression.tree import INFINITY, Node, Op
+from derive.symbolic.algebra import (
+    blocks,
+    functions,
+    inverses,
+    matrices,
+    powers,
+    signs,
+    sums,
+    vacuity,
+)
 from derive.symbolic.algebra.terms import (
     HALF,
     ONE,
@@ -30,12 +40,14 @@ from derive.symbolic.algebra.terms import (
 from derive.symbolic.algebra.workspace import Undefined, Unsupported, current, tentatively
 from derive.symbolic.calculus import kernels
 from derive.symbolic.calculus.kernels import require
+from derive.symbolic.dependence import Dependence
+from derive.symbolic.ends import Ends
+from derive.symbolic.known import DOMAINS, is_known
 from derive.symbolic.reading import indices_of
 from derive.symbolic.translation import laws, operators
 from derive.symbolic.translation.symbols import Member, Symbols
 
 _LONGEST_NUMBER = 400
-_VALUELESS = (Op.ELLIPSIS, Op.ANY_CONSTANT, Op.OPAQUE, Op.SLICE)
 # A part of these kinds that has no rule is still equal to itself.
 _MAY_BE_OPAQUE = frozenset(
     {*operators.RULES, *laws.RULES, Op.EXTREMUM, Op.FUNCTION, Op.NORM, Op.POW, Op.INDICATOR}
@@ -45,9 +57,12 @@ _MAY_BE_OPAQUE = frozenset(
 class Translator:
     """`fallback` may give a closed form for a tree that our own rules leave as it is."""
 
-    def __init__(self, setting: Setting, *, is_small: bool = False) -> None:
+    def __init__(
+        self, setting: Setting, lemmas: Sequence[tuple[Node, Node]], ends: Ends, *, is_small: bool
+    ) -> None:
         self.setting, self.shapes = setting, setting.shapes
-        self.symbols = Symbols(setting, self, is_small=is_small)
+        self.symbols = Symbols(setting, self, ends, is_small=is_small)
+        self.dependence = Dependence(setting, lemmas)
         self.parameters: dict[str, Expr] | None = None  # of the law whose formula is being read
         self.copies: dict[tuple[Variable, str], Variable] = {}  # of those that are averaged over
         self.fallback: Callable[[Node], Node | None] | None = None
@@ -57,29 +72,42 @@ class Translator:
     def __call__(self, node: Node) -> Expr:
         current().tick()
         try:
-            if node.op not in _RULES:
+            if node.op not in _RULES or not is_known(node):
                 raise Unsupported(f"there is no rule for this {node.op.name.lower()}")
             if (closed := self._closed_elsewhere(node)) is not None:
-                return self(closed)
+                return closed
+            if self.parameters is None:
+                require(not any(self.dependence.hides(*pair) for pair in operators.varied(node)))
             return _RULES[node.op](self, node)
         except Undefined:
             raise
         except Unsupported:
             if node.op not in _MAY_BE_OPAQUE or self.parameters is not None:
                 raise
-            self.stuck.add(node)
+            if node.op is Op.LIMIT:
+                self.stuck.add(node)
             return self._opaque(node)
 
-    def _closed_elsewhere(self, node: Node) -> Node | None:
+    def _closed_elsewhere(self, node: Node) -> Expr | None:
         if self.fallback is None or node not in self.stuck:
             return None
         # A bound symbol may be outside the domain that the setting gives its letter.
-        is_bound = any(self.symbols.name(symbol) in self.symbols.bound for symbol in node.free)
-        return None if is_bound else self.fallback(node)
+        if any(self.symbols.name(symbol) in self.symbols.bound for symbol in node.free):
+            return None
+        # SymPy takes a symbol with a bound to be strictly within it.
+        if any(self.symbols.variable(symbol).has_ends for symbol in node.free):
+            return None
+        if (closed := self.fallback(node)) is None:
+            return None
+        space = current()
+        known, value = space.knowledge, self(closed)
+        space.has_doubt |= space.knowledge != known  # its answer is real for fewer values
+        return value
 
     def _opaque(self, node: Node) -> Expr:
-        if node.has(*_VALUELESS):
+        if not all(map(is_known, node.walk())):
             raise Unsupported("a part has no definite value")
+        current().has_doubt |= _may_not_exist(node)
         inner = {symbol for part in node.walk() for symbol in part.bound} - node.free
         anywhere = {self.symbols.name(s): Member((), self._anywhere()) for s in inner if not s.args}
         with self.symbols.binding(anywhere), tentatively():
@@ -101,7 +129,10 @@ class Translator:
 
     def product(self, node: Node) -> Expr:
         """As in the evaluator, any run of factors that comes to a scalar commutes."""
-        scale, stack, values = ONE, list[Expr](), self.each(node.args)
+        scale, stack = ONE, list[Expr]()
+        # Where an indicator is zero, what it multiplies need have no value.
+        with tentatively() if any(a.op is Op.INDICATOR for a in node.args) else nullcontext():
+            values = self.each(node.args)
         for value in values:
             if not scale or not all(values):
                 return ZERO  # it has no shape to conform with
@@ -120,11 +151,15 @@ class Translator:
         numerator, denominator = self.each(node.args)
         if not denominator.is_scalar:
             raise Unsupported("a divisor is an array")
+        vacuity.divides(denominator)
         return numerator / denominator
 
     def power(self, node: Node) -> Expr:
         base, exponent = self.each(node.args)
         inner = node.args[0]
+        self._require_shape(inner, base)
+        if exponent.constant is not None and exponent.constant < 0:
+            vacuity.divides(base)
         if base.is_scalar and (
             inner.op is Op.POW or (inner.op, inner.name) == (Op.FUNCTION, "sqrt")
         ):
@@ -136,6 +171,11 @@ class Translator:
             return self.apply("exp", [exponent])
         return base**exponent
 
+    def _require_shape(self, node: Node, value: Expr) -> None:
+        """An array that has cancelled looks like the number zero."""
+        if not value and self.parameters is None and node.free:
+            require(not any(self.shapes.firm(node)))
+
     def size(self, node: Node) -> Expr:
         value = self(node.args[0])
         if node.op is Op.BARS and self.symbols.is_set(node.args[0]):
@@ -144,6 +184,8 @@ class Translator:
             return powers.absolute(value)
         if node.op is Op.BARS and all(value.shape):
             return inverses.determinant(value)
+        if all(value.shape) and node.name != "F":
+            raise Unsupported("an operator norm has no rule")
         if node.op is Op.NORM and node.name in ("1", "inf"):
             sizes = self.apply("abs", [value if value.shape[0] else value.T])
             return (
@@ -163,7 +205,13 @@ class Translator:
             sign, vector = 1 if node.name == "max" else -1, self._joined(node.args, 0)
             require(not all(vector.shape))
             return functions.greatest((vector if vector.shape[0] else vector.T) * sign) * sign
-        return self.apply(node.name, self.each(node.args))
+        args = self.each(node.args)
+        if node.name not in _OF_ARRAYS:
+            for part, value in zip(node.args, args, strict=False):
+                self._require_shape(part, value)
+        if node.name == "log":
+            vacuity.needs_nonzero(args[0])
+        return self.apply(node.name, args)
 
     def _factorials(self, part: Node) -> Expr:
         if part.op is not Op.SEQUENCE:
@@ -174,14 +222,11 @@ class Translator:
     def apply(self, name: str, args: list[Expr]) -> Expr:
         if name in _OF_ARRAYS:
             return _OF_ARRAYS[name](*args)
+        require(name == "hadamard" or functions.is_known(name))
         shapes = {arg.shape for arg in args} - {(None, None)}
-        if not shapes and name not in _NO_RULE:
+        if not shapes:
             return multiply(args) if name == "hadamard" else functions.apply(name, *args)
-        if (
-            len(shapes) != 1
-            or shapes != {(args[0].shape[0], None)}
-            or name in (*_NO_RULE, "max", "min")
-        ):
+        if len(shapes) != 1 or shapes != {(args[0].shape[0], None)} or name in ("max", "min"):
             raise Unsupported(f"{name} of these arrays has no rule")
         index = sums.index_over(ONE, args[0].shape[0])
         cells = [arg if arg.is_scalar else matrices.entry(arg, index()) for arg in args]
@@ -191,6 +236,7 @@ class Translator:
     def call(self, node: Node) -> Expr:
         head, key = node.args[0], key_of(node)
         domain = self.setting.domain(family_of(key))
+        require(domain.kind in DOMAINS)
         args = tuple(self.each((*indices_of(head), *node.args[1:])))
         tag = Call((plain(head.name), *head.key[1:]), domain)
         rows, columns = self.symbols.lengths(self.symbols.shape(key))
@@ -293,6 +339,17 @@ class Translator:
         return above * _test(r"\le" if collection.name[-1] == "]" else "<", member - high)
 
 
+def _may_not_exist(node: Node) -> bool:
+    """Whether `node` has a limiting operation, on known functions, that was not carried out."""
+    if node.has(Op.CALL, Op.PROBABILITY) or any(map(indices_of, node.free)):
+        return False
+    return (
+        node.has(Op.LIMIT, Op.EXTREMUM)
+        or any(part.args[3] for part in node.find(Op.INTEGRAL))
+        or any(part.args[3] == INFINITY for part in node.find(Op.SUM, Op.PRODUCT))
+    )
+
+
 def _test(sign: str, gap: Expr) -> Expr:
     if not gap.is_scalar or sign not in ("=", r"\ne", "<", ">", r"\le", r"\ge"):
         raise Unsupported("this condition has no rule")
@@ -332,7 +389,6 @@ def _constant(_: Translator, node: Node) -> Expr:
     return powers.pi() if node.name == "pi" else powers.exp(ONE)
 
 
-_NO_RULE = ("kronecker", "vec", "rank")
 _OF_ARRAYS: dict[str, Callable[..., Expr]] = {
     "det": inverses.determinant,
     "trace": matrices.trace,

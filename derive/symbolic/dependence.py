@@ -1,0 +1,110 @@
+"""What depends on what, where the trees do not show it. The prover asks nowhere else."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from derive.context.domains import Family, family
+from derive.context.setting import Setting
+from derive.expression.names import plain
+from derive.expression.tree import CALLS, Node, Op, is_indexed
+
+_WORDS = re.compile(r"\\[A-Za-z]+|[A-Za-z]")
+_DATA_LETTERS = ("x", "y", "z")  # as in \mu_x, where the label says whose mean it is
+
+
+def stated_independent(setting: Setting, first: Family, second: Family) -> bool:
+    """Whether the text makes two random variables independent, given what their laws name.
+
+    One family twice stands for two different members of it.
+    """
+    return setting.declarations.independent
+
+
+class Dependence:
+    def __init__(self, setting: Setting, lemmas: Sequence[tuple[Node, Node]] = ()) -> None:
+        self.setting = setting
+        self._defined: dict[Family, set[Family]] = {}  # by y = x^2, or by writing dy/dx
+        self._tied: list[set[Family]] = []  # by x^2 + y^2 = 1
+        for left, right in lemmas:
+            names = [pair for pair in ((left, right), (right, left)) if pair[0].op is Op.SYMBOL]
+            for name, value in names:
+                self._define(name, value)
+            if not names:
+                self._tied.append(self._quantities(left.free | right.free))
+        for tree in setting.trees:
+            for node in tree.find(Op.DERIVATIVE):
+                if node.args[0].op is Op.SYMBOL:
+                    self._define(*node.args)
+
+    def _define(self, name: Node, value: Node) -> None:
+        shown = set(map(family, name.free))
+        self._defined.setdefault(family(name), set()).update(set(map(family, value.free)) - shown)
+
+    def _quantities(self, symbols: frozenset[Node]) -> set[Family]:
+        """Indices and lengths only count, and nothing moves with them."""
+        families = map(family, symbols)
+        return {f for f in families if self.setting.domain(f).kind not in ("index", "size")}
+
+    def are_independent(self, first: Family, second: Family) -> bool:
+        is_tied = first != second and self._moved_by(first) & self._moved_by(second)
+        return not is_tied and stated_independent(self.setting, first, second)
+
+    def hides(self, body: Node, variable: Node) -> bool:
+        """Whether `body` may change with `variable` in a place where that is not written."""
+        moved = self._moved_by(family(variable)) - {family(variable)}
+        return _is_in_label(body, variable) or any(
+            family(symbol) in moved or self._overlap(symbol, variable) for symbol in body.free
+        )
+
+    def _moved_by(self, variable: Family) -> set[Family]:
+        moved, count = {variable}, 0
+        while count < len(moved):
+            count = len(moved)
+            moved |= {name for name, sources in self._defined.items() if sources & moved}
+            moved = moved.union(*(tie for tie in self._tied if tie & moved))
+        return moved
+
+    def _overlap(self, symbol: Node, variable: Node) -> bool:
+        """A mean moves with its terms, and x_1 may be an entry of x or a member of x_n."""
+        name = plain(variable.name)
+        if plain(symbol.name) in (rf"\bar{{{name}}}", rf"\overline{{{name}}}"):
+            return bool(variable.args)
+        pairs = ((symbol, variable), (variable, symbol))
+        return plain(symbol.name) == name and any(self._may_be_part(*pair) for pair in pairs)
+
+    def _may_be_part(self, part: Node, whole: Node) -> bool:
+        labels = part.key[1:]
+        if not labels or not all(label and label.isdigit() and int(label) for label in labels):
+            return False
+        shapes = self.setting.shapes.symbols
+        ours, theirs = (sum(map(bool, shapes.get(node.key, ()))) for node in (part, whole))
+        return is_indexed(whole.key) or (not whole.args and theirs > ours)
+
+
+def _is_in_label(tree: Node, variable: Node) -> bool:
+    r"""Whether `variable` is a parameter in a name, as in p_\theta(x) or E_\theta."""
+    name = plain(variable.name)
+    if tree.op is Op.SYMBOL:
+        return name not in _DATA_LETTERS and _has_label(tree, name)
+    if tree.op in CALLS:
+        head, *args = tree.args
+        is_tag = any(variable in arg.free for arg in args) and name in _DATA_LETTERS  # as p_x(x)
+        if not is_tag and _has_label(head, name):
+            return True
+        return any(_is_in_label(arg, variable) for arg in args)
+    if tree.op is Op.MOMENT:
+        under = tree.args[0]
+        if variable in (under.args if under.op is Op.TUPLE else (under,)):
+            return True
+    return any(_is_in_label(arg, variable) for arg in tree.args)
+
+
+def _has_label(symbol: Node, name: str) -> bool:
+    labels = (node.name for node in symbol.find(Op.LABEL))
+    return any(name in _WORDS.findall(text) for text in labels if not _is_word(text))
+
+
+def _is_word(label: str) -> bool:
+    return len(label) > 1 and label.isalpha()

@@ -11,6 +11,7 @@ from derive.expression.names import plain
 from derive.expression.tree import CALLS, Node, Op, is_indexed
 
 _WORDS = re.compile(r"\\[A-Za-z]+|[A-Za-z]")
+_DOTTED = re.compile(r"\\d?dot\{(.*)\}")  # a derivative by the time t
 _DATA_LETTERS = ("x", "y", "z")  # as in \mu_x, where the label says whose mean it is
 
 
@@ -37,6 +38,12 @@ class Dependence:
             for node in tree.find(Op.DERIVATIVE):
                 if node.args[0].op is Op.SYMBOL:
                     self._define(*node.args)
+            for node in tree.find(Op.CALL):  # f may be short for f(x)
+                self._defined.setdefault(family(node.args[0]), set()).update(map(family, node.free))
+        for symbol in setting.free:
+            if dotted := _DOTTED.fullmatch(plain(symbol.name)):
+                self._defined.setdefault((dotted[1],), set()).add(("t",))
+                self._defined.setdefault(family(symbol), set()).add(("t",))
 
     def _define(self, name: Node, value: Node) -> None:
         shown = set(map(family, name.free))
@@ -54,9 +61,17 @@ class Dependence:
     def hides(self, body: Node, variable: Node) -> bool:
         """Whether `body` may change with `variable` in a place where that is not written."""
         moved = self._moved_by(family(variable)) - {family(variable)}
-        return _is_in_label(body, variable) or any(
-            family(symbol) in moved or self._overlap(symbol, variable) for symbol in body.free
+        return (
+            _is_in_label(body, variable)
+            or self._ends_a_sum(body, variable)
+            or any(family(s) in moved or self._overlap(s, variable) for s in body.free)
         )
+
+    def _ends_a_sum(self, body: Node, variable: Node) -> bool:
+        """A sum with no upper limit may run as far as `variable`."""
+        unlimited = [node for node in body.find(Op.SUM, Op.PRODUCT) if not node.args[3]]
+        is_size = self.setting.domain(family(variable)).kind == "size"
+        return any(is_size or node.args[1].name.upper() == variable.name for node in unlimited)
 
     def _moved_by(self, variable: Family) -> set[Family]:
         moved, count = {variable}, 0

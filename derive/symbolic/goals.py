@@ -59,11 +59,11 @@ class Goal:
 
     def _follows(self, translate: Translator, *, is_small: bool) -> bool:
         space = current()
-        known = space.knowledge
+        known = space.knowledge, len(space.divisors)
         if self._check(translate):
             return True
         # What one side needs in order to have a value may be what the other was lacking.
-        if space.knowledge != known and self._check(translate):
+        if (space.knowledge, len(space.divisors)) != known and self._check(translate):
             return True
         if is_small or not any(fallback.may_help(node, self.setting) for node in translate.stuck):
             return False
@@ -110,9 +110,10 @@ def _outside_scripts(tree: Node) -> list[Node]:
 
 
 def _sides(translate: Translator, left: Node, right: Node) -> tuple[Expr, Expr]:
-    """As in the evaluator, a row may stand for a column."""
+    """A row may stand for a column where the layout is a convention: in a gradient or a list."""
     first, second = translate(left), translate(right)
-    is_turned = first.shape != second.shape and None in first.shape
+    is_loose = any(side.has(Op.DERIVATIVE, Op.TUPLE, Op.BUILD) for side in (left, right))
+    is_turned = is_loose and first.shape != second.shape and None in first.shape
     return first, second.T if is_turned else second
 
 

@@ -50,20 +50,25 @@ PARTS = [
 TERMS = ["k", "k - 1", "x k", "k - n", "x^k", "(-1)^k", r"\frac{1}{k + 1}", "|k - x|"]
 SLIPS = [
     *((r"\\le", "<"), (r"\\ge", ">"), (">", r"\ge"), (r"\+", "-"), ("-", "+"), (r"\^2", "^3")),
-    *((r"\^2", ""), (r"\|([^|]*)\|", r"(\1)"), (r" \+ 1", ""), (r"\bx", "y"), ("=1", "=2")),
+    *((r"\^2", ""), (r"\\operatorname\{abs\}", ""), (r" \+ 1", ""), (r"\bx", "y"), ("=1", "=2")),
     *(("=0", "=1"), (r"\^\{n\}", "^{n-1}"), (r"\\max", r"\min"), (r"\\exp", r"\sin")),
 ]
 VALUES = {"x": (-2, -0.5, 0, 0.5, 1, 3), "y": (-2, 0, 0.5, 1, 3), "n": (1, 2, 3)}
-ROUNDING = 1e-9
+ROUNDING, COUNT = 1e-9, 800
 SIGNS = {"<": operator.lt, ">": operator.gt, r"\le": operator.le, r"\ge": operator.ge}
-FUNCTIONS = {"max": max, "min": min, "sign": lambda x: (x > 0) - (x < 0), "arctan": math.atan}
+FUNCTIONS = {
+    "max": max,
+    "min": min,
+    "sign": lambda x: (x > 0) - (x < 0),
+    "arctan": math.atan,
+    "abs": abs,
+}
 OPERATIONS = {
     Op.ADD: lambda *terms: sum(terms),
     Op.MUL: lambda *factors: math.prod(factors),
     Op.NEG: operator.neg,
     Op.DIV: operator.truediv,
     Op.POW: math.pow,
-    Op.BARS: abs,
     Op.INDICATOR: float,
 }
 
@@ -101,23 +106,27 @@ def counterexample(goal):
     return None
 
 
+def unbarred(tex):
+    """Bars within bars are ambiguous."""
+    return re.sub(r"\|(.*?)\|", r"\\operatorname{abs}(\1)", tex)
+
+
 def corrupted(generator):
     parts = dict(zip("AB", generator.choices(PARTS, k=2), strict=True), T=generator.choice(TERMS))
-    tex = re.sub("[ABT]", lambda found: f"({parts[found[0]]})", generator.choice(TRUE))
+    tex = unbarred(generator.choice(TRUE))
+    tex = re.sub("[ABT]", lambda found: f"({unbarred(parts[found[0]])})", tex)
     slips = [(found, new) for old, new in SLIPS for found in re.finditer(old, tex)]
-    found, new = generator.choice(slips)
-    return (
-        tex[: found.start()] + new.replace(r"\1", found[found.lastindex or 0]) + tex[found.end() :]
-    )
+    found, new = generator.choice([*slips, (re.search("$", tex), " + 1")])
+    return tex[: found.start()] + new + tex[found.end() :]
 
 
-def test_what_the_numbers_refute_is_not_proved(seed=0, count=600):
-    generator, refuted, proved = random.Random(seed), 0, 0
-    for _ in range(count):
+def test_what_the_numbers_refute_is_not_proved():
+    generator, refuted, proved = random.Random(0), 0, 0
+    for _ in range(COUNT):
         problem = read(tex := corrupted(generator))
         point, is_proved = counterexample(problem.goal), problem.prove(0.1).level == "proved"
         assert point is None or not is_proved, (tex, point)
         refuted, proved = refuted + (point is not None), proved + is_proved
     # Both sides of the question were put: many slips matter, and the others are often proved.
-    assert refuted > count / 2
-    assert proved > count / 20
+    assert refuted > COUNT / 2
+    assert proved > COUNT / 20

@@ -98,9 +98,10 @@ def power(base: Expr, exponent: Exponent) -> Expr:
 def _base_factors(base: Expr, exponent: Expr) -> tuple[Rational, factoring.Factors]:
     """The factors of a base whose exponent is not known to be whole."""
     is_counted = exponent.free and all(v.domain.is_discrete for v in exponent.free)
-    if is_counted and not signs.level(base):
-        # As n(n + 1)/2 is, and then the power's having a value says nothing of the base.
-        raise Unsupported("an exponent may be whole")
+    is_odd_root = exponent.constant is not None and exponent.constant.denominator % 2
+    if (is_counted or is_odd_root) and not signs.level(base):
+        # With the exponent n(n + 1)/2 or 1/3, the power's having a value says nothing of the base.
+        raise Unsupported("the base of a power may be negative")
     if exponent.constant is not None or current().ends_matter:
         is_strict = signs.evident(-exponent) == signs.POSITIVE
     else:

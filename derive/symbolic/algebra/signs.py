@@ -154,7 +154,8 @@ def _of_power(atom: Atom, exponent: Exponent) -> tuple[int, int]:
         sign, strength = 1, max(strength * (sign > 0), NONNEGATIVE)
     elif sign < 0 and not isinstance(exponent, int):
         return 1, UNKNOWN
-    is_divisor = not isinstance(exponent, Expr) and exponent < 0
+    # 1 / Gamma has zeros, which a binomial coefficient reaches.
+    is_divisor = not isinstance(exponent, Expr) and exponent < 0 and atom.tag != "gamma"
     return sign, POSITIVE if strength and is_divisor else strength
 
 

@@ -22,6 +22,7 @@ from derive.symbolic.algebra import (
 )
 from derive.symbolic.algebra.terms import ONE, ZERO, Atom, Expr, Kind, add, lift, term
 from derive.symbolic.algebra.workspace import (
+    Undefined,
     Unsupported,
     current,
     note,
@@ -48,11 +49,14 @@ def _vanishes(expr: Expr) -> bool:
     if not numerator:
         return True
     for method in _METHODS:
-        with suppress(Unsupported):
+        try:
             # A branch that is not taken may divide by zero, so cases come before denominators go.
             goals = method(expr if method in _BEFORE_DIVISORS else numerator)
             if goals is not None and not _is_circular(goals):
                 return all(map(is_zero, goals))
+        except Unsupported as error:
+            if isinstance(error, Undefined) and method in _BEFORE_DIVISORS:
+                return False  # a divisor is zero in some case, and there any numerator may be
     return False
 
 

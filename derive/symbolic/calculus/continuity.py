@@ -29,7 +29,8 @@ def poles(expr: Expr, variable: Variable) -> Iterator[tuple[Expr, bool]]:
         for _, monomial, _ in pending.pop():
             for atom, exponent in monomial:
                 pending += [exponent] if isinstance(exponent, Expr) else []
-                if variable in atom.free and not signs.level(lift(exponent)):
+                is_moving = variable in lift(exponent).free  # 0^t jumps at t = 0
+                if is_moving or (variable in atom.free and not signs.level(lift(exponent))):
                     yield powers.raised(atom, 1), False
     for atom in atoms:
         if atom.kind is Kind.LOG:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive.symbolic.algebra import factoring, inverses, powers, rebuilding, signs, sums, vacuity
-from derive.symbolic.algebra.terms import Expr, Kind, Variable, term
+from derive.symbolic.algebra.terms import Atom, Expr, Kind, Variable, term
 from derive.symbolic.algebra.workspace import Undefined, Unsupported, current, tentatively
 from derive.symbolic.calculus import continuity, limits
 
@@ -66,10 +66,11 @@ def settle(variable: Variable, body: Expr, value: Expr) -> bool:
 
     The answer is whether it is left open and is tame enough to be handed to SymPy.
     """
-    is_open = any(
-        atom.kind in sums.LINEAR and (atom.kind is Kind.INTEGRAL or atom.variable.high is None)
-        for atom in set(value.walk()) - set(body.walk())
-    )
+    inner = set(body.walk())
+    is_open = any(map(_is_improper, set(value.walk()) - inner))
+    if any(_is_improper(atom) and variable in atom.free for atom in inner):
+        # The two may have changed places, which is safe where nothing can cancel (Tonelli).
+        is_open = is_open or not signs.level(body)
     if not is_open or not _is_explicit(body, variable):
         return False
     used = dict(current().used)
@@ -77,6 +78,10 @@ def settle(variable: Variable, body: Expr, value: Expr) -> bool:
     current().used = used
     current().has_doubt |= not converges
     return converges and _is_tame(body, variable)
+
+
+def _is_improper(atom: Atom) -> bool:
+    return atom.kind is Kind.INTEGRAL or (atom.kind is Kind.SUM and atom.variable.high is None)
 
 
 def _is_explicit(body: Expr, variable: Variable) -> bool:

@@ -125,7 +125,11 @@ def _with_logarithm(variable: Variable, inside: Monomial, word: Word) -> Expr:
     (atom, count), extra = found[0], Variable("exponent", low=ZERO)
     rest = term((factor for factor in inside if factor[0] is not atom), word)
     closed_form(variable, rest)  # the guards must hold at s = 0 itself
-    result = closed_form(variable, rest * atom.args[0] ** extra())
+    try:
+        result = closed_form(variable, rest * atom.args[0] ** extra())
+    except Unsupported:  # they may hold only to the left of it
+        extra = Variable("exponent", high=ZERO)
+        result = closed_form(variable, rest * atom.args[0] ** extra())
     for _ in range(count):
         result = derivatives.derivative(result, extra)
     note(Axiom.INTERCHANGE)

@@ -124,6 +124,7 @@ def _of_product(expr: Expr, epsilon: Variable) -> Expr:
         atom, exponent = pending.pop()
         power = lift(exponent)
         if epsilon not in atom.free:
+            require_positive(powers.raised(atom, 1))
             growth += powers.log(atom.value) * power
         elif (like := _stirling(atom, epsilon)) is not None:
             require(epsilon not in power.free)

@@ -8,6 +8,7 @@ from derive.symbolic.algebra import (
     derivatives,
     factoring,
     functions,
+    inverses,
     powers,
     rebuilding,
     signs,
@@ -27,7 +28,7 @@ from derive.symbolic.algebra.terms import (
     term,
     whole_part,
 )
-from derive.symbolic.algebra.workspace import Unsupported, note
+from derive.symbolic.algebra.workspace import Unsupported, current, note
 from derive.symbolic.calculus.kernels import require, require_positive
 from derive.symbolic.rules import Axiom, Rule
 
@@ -90,8 +91,18 @@ def _generating(
     if index.high is None:
         require_positive(1 - ratio, 1 + ratio)
         return (1 - point) ** -1, None
-    # For r = 1 the quotient has no value, and then neither has what is compared with it.
+    require(_may_divide(1 - ratio))
     return (1 - point ** (index.high + 1)) / (1 - point), index.high
+
+
+def _may_divide(divisor: Expr) -> bool:
+    """Whether its zeros are excluded, or else are covered by continuity."""
+    space = current()
+    written = {value for value, is_tentative in space.divisors if not is_tentative}
+    if written & {divisor, -divisor} or inverses.is_invertible(divisor):
+        return True
+    is_discrete = any(variable.domain.is_discrete for variable in divisor.free)
+    return not (is_discrete or space.relations or space.ends_matter)
 
 
 def _left_out(index: Variable, body: Expr, last: Expr | None) -> Expr:

@@ -59,9 +59,10 @@ def _parameters(translate: Translator, density: Node) -> list[Expr]:
     for value, (_, domain) in zip(values, law.parameters, strict=True):
         if domain == "degrees":
             signs.assume(value - matrices.size_of(values[0].shape[0]) + 1, signs.POSITIVE)
-        elif (domain == "covariance" and inverses.is_symmetric(value)) or (
-            domain == "positive" and value.is_scalar
-        ):
+        elif domain == "covariance" and not inverses.is_symmetric(value):
+            # Only under a derivative do the entries of a covariance move freely.
+            require(any(bound in value.free for bound in translate.symbols.bound.values()))
+        elif domain == "covariance" or (domain == "positive" and value.is_scalar):
             signs.assume(value, signs.POSITIVE)
         elif domain == "unit" and value.is_scalar:
             may_be_sure = current().ends_matter or value.constant is not None
@@ -94,9 +95,8 @@ def _density_at(translate: Translator, law: Law, values: Sequence[Expr], point: 
 
 def _is_in_support(translate: Translator, law: Law, values: Sequence[Expr], point: Expr) -> bool:
     """A formula says nothing of the points outside; only real `low` and `high` are written in."""
-    domain = NAMED[law.support]
+    domain, atom = NAMED[law.support], point.atom
     if not point.is_scalar:
-        atom = point.atom
         is_like = atom and atom.kind is Kind.SYMBOL and atom.variable.domain.kind == domain.kind
         is_definite = domain.kind == "definite" and signs.level(point)
         return bool(domain == REAL or is_like or is_definite)
@@ -105,7 +105,9 @@ def _is_in_support(translate: Translator, law: Law, values: Sequence[Expr], poin
     if r"\binom" in law.density:
         return True  # the coefficient is zero outside
     low, high = (signs.finite(end) for end in domain.values or (domain.low, domain.high))
-    if domain.is_discrete and law.low:
+    # A count that a law is written for starts where the law does; an index or a number need not.
+    is_count = atom and atom.kind is Kind.SYMBOL and atom.variable.domain.kind == "integer"
+    if domain.is_discrete and law.low and not is_count:
         low = _ends(translate, law, values)[0]
     gaps = (ONE if low is None else point - low, ONE if high is None else high - point)
     return all(map(signs.level, gaps))
@@ -221,8 +223,8 @@ class _Averaging:
                 support = LAWS[law.name].support
                 domain = NAMED[support]
                 if domain.kind in ("real", "integer"):
-                    ends = map(signs.finite, domain.values or (domain.low, domain.high))
-                    copy = Variable(copy.name, domain, copy.rows, copy.columns, *ends)
+                    low, high = map(signs.finite, domain.values or (domain.low, domain.high))
+                    copy = Variable(copy.name, domain, copy.rows, copy.columns, low, high)
         return self.translate.copies.setdefault((variable, support), copy)
 
     def value(self, node: Node) -> Expr:
@@ -272,6 +274,8 @@ class _Averaging:
                 return done + rest
 
         copy = self._copy(symbol)
+        if density.op is Op.DENSITY and not (LAWS[density.name].low or LAWS[density.name].high):
+            convergence.check_range(copy)
         if density.op is not Op.DENSITY and not scripts:
             # A density that is written out need not integrate to one, so constants go in too.
             member = replace(copy)

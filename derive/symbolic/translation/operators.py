@@ -102,8 +102,10 @@ def _range(translate: Translator, node: Node) -> Variable | list[Expr]:
         require(all(vacuity.is_nonzero(a - b) for a, b in itertools.combinations(members, 2)))
         return members
     domain = symbols.domain(symbol.key)
+    # The values of one letter need not be those of another.
+    unknown = Domain("integer", length=Node(Op.LABEL, name=letter(symbol.name)))
     if any(symbols.shape(symbol.key)):
-        return Variable("values", Domain("integer"), *symbols.variable(symbol)().shape)
+        return Variable("values", unknown, *symbols.variable(symbol)().shape)
     if domain.values:
         return [lift(int(value)) for value in domain.values]
     dim = translate.shapes.ranges.get(symbol.name)
@@ -112,7 +114,7 @@ def _range(translate: Translator, node: Node) -> Variable | list[Expr]:
     )
     if is_index or (domain.kind != "integer" and dim and dim.root.size):
         return sums.index_over(ONE, _end(translate, symbol))
-    return sums.index_over(ZERO, None) if domain == COUNT else Variable("values", Domain("integer"))
+    return sums.index_over(ZERO, None) if domain == COUNT else Variable("values", unknown)
 
 
 def _end(translate: Translator, index: Node) -> Expr:

@@ -12,14 +12,10 @@ from derive.verdicts.proof import form_of
 X = symbol("x")
 
 
-@pytest.mark.parametrize("line", [line for _, line in listed("traps.txt")])
-def test_guard_refuses(line):
-    assert read(line).prove(seconds=0.5).level != "proved"
-
-
-@pytest.mark.parametrize("line", [line for _, line in listed("false_in_notes.txt")])
-def test_false_claim_is_not_proved(line):
-    assert read(line).prove(seconds=0.5).level != "proved"
+@pytest.mark.parametrize(("heading", "line"), [*listed("traps.txt"), *listed("false_in_notes.txt")])
+def test_false_claim_is_not_proved(heading, line):
+    allowed = ("none", "small-sizes") if heading == "true at small sizes" else ("none",)
+    assert read(line).prove(seconds=0.5).level in allowed
 
 
 @pytest.mark.parametrize(

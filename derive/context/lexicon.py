@@ -51,7 +51,8 @@ _GRAMMAR = {
     "then": "then dann alors entonces то тогда 则 那么",
     "so": "so hence thus therefore consequently accordingly gives give giving yields yield get"
     " obtain obtains it-follows implies becomes become equivalently solving substituting"
-    " rearranging differentiating rewrit* simplif* show shows prove proves see conclude we-have we-find finally"
+    " rearranging differentiating rewrit* simplif* show shows prove proves see"
+    " conclude we-have we-find finally"
     " somit daher folgt ergibt gilt erhalten donc ainsi obtient donne portanto luego así obtiene"
     " obtenemos следовательно получаем получим отсюда поэтому 所以 因此 于是 可得 得到 故 即"
     " したがって よって",
@@ -71,7 +72,8 @@ _GRAMMAR = {
     " to-the-contrary which-of-these one-of-these if-we-could classmate* exam-script* falsch"
     " häufiger-fehler widerspruch faux erreur-fréquente falso error-frecuente error-común"
     " contradicción неверно ошибочн* противоречи* 错误的 矛盾 誤り",
-    "hedge": "approximately roughly first-order second-order leading-order up-to-a up-to-an up-to-const*"
+    "hedge": "approximately roughly first-order second-order leading-order"
+    " up-to-a up-to-an up-to-const*"
     " absorb* renam*"
     " modulo mod floating dropped dropping ignoring neglecting omitting unnormali* improper"
     " summation-convention in-distribution as-laws in-units näherungsweise approximativement"
@@ -89,7 +91,8 @@ _GRAMMAR = {
     "distribution": "distribution distributed law interval verteilt verteilung intervall loi"
     " distribución intervalo распределени* 分布 dem",
     "standard": "standard standardnormal* estándar стандартн* 标准",
-    "normal": "normal normally gaussian normalverteilt* normale gaussienne нормальн* 正态 高斯 正規",
+    "normal": "normal normally gaussian normalverteilt* normale gaussienne"
+    " нормальн* 正态 高斯 正規",
     "exponential": "exponential exponentially exponentialverteilt* exponentielle exponencial"
     " показательн* 指数",
     "poisson": "poisson poissonverteilt* пуассон* 泊松",

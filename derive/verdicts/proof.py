@@ -31,7 +31,7 @@ def with_proof(ruling: Ruling) -> Ruling:
     if ruling.verdict is not Verdict.CONFIRMED or attempt is None or attempt.trial is None:
         return ruling
     claim, setting = attempt.trial.claim, attempt.trial.setting
-    form = form_of(claim.form, ruling.link.sign) if ruling.link else None
+    form = form_of(claim.form, ruling.case.link.sign) if ruling.case else None
     if form is None:
         return ruling
     interest = claim.interest[0] if claim.interest else frozenset()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from derive.context.calls import template
 from derive.context.densities import LAWS
@@ -25,9 +26,10 @@ from derive.expression.tree import (
     relation,
     symbol,
 )
+from derive.tex.vocabulary import ORDERS
 
 # The law that a word names, as TeX in the first letters of the words that give its parameters.
-_FORMS = {
+NAMED_LAWS = {
     "normal": (r"\mathcal{N}(m, v)",),
     "exponential": (r"\mathrm{Exp}(r)", r"\mathrm{Exp}(p)", r"\mathrm{Exp}(\frac{1}{m})"),
     "poisson": (r"\mathrm{Poisson}(m)", r"\mathrm{Poisson}(r)", r"\mathrm{Poisson}(p)"),
@@ -43,13 +45,17 @@ _LINKS = frozenset(
     {"is", "are", "has", "filler", "any", "random", "variable", "i.i.d.", "standard"}
 )
 _LINKS |= {"independent", "and", "where", "real", "discrete", "vector", "distribution", ","}
-_TELLING = frozenset({*_FORMS, "mean", "variance", "deviation", "covariance", "distribution"})
+_TELLING = frozenset({*NAMED_LAWS, "mean", "variance", "deviation", "covariance", "distribution"})
+
+
+def laws_named(word: str) -> set[str]:
+    return {template(form).name for form in NAMED_LAWS[word]}
 
 
 def described(sentence: Sentence, passages: Sequence[Passage]) -> Iterator[Node]:
     """The relations that a sentence puts in words."""
     words = sentence.words
-    if not sentence.places and not any(word.tag in _FORMS for word in words):
+    if not sentence.places and not any(word.tag in NAMED_LAWS for word in words):
         return
     reader = _Reader(words, passages)
     yield from reader.sample_means()
@@ -57,7 +63,9 @@ def described(sentence: Sentence, passages: Sequence[Passage]) -> Iterator[Node]
         return
     place = 0
     while place < len(words):
-        if words[place].tag in _TELLING or reader.law_at(place):
+        if words[place].tag == "density":
+            yield from reader.densities(place)
+        elif words[place].tag in _TELLING or reader.law_at(place):
             owners, parameters, law, end = reader.phrase(place)
             if law and not owners and not any(word.tag == "formula" for word in words[:place]):
                 owners = _only_variable(sentence, passages)
@@ -104,6 +112,10 @@ class _Reader:
             subjects_in(self.passages[int(word.text)].statements) if word.tag == "formula" else []
         )
 
+    def is_bound(self, place: int) -> bool:
+        statements = self.passages[int(self.words[place].text)].statements
+        return any(sign.text in ORDERS for statement in statements for sign in statement.signs)
+
     def value(self, place: int) -> Node:
         """The number or the formula at `place`; of `\\sigma^2 > 0`, its first side."""
         word = self.words[place]
@@ -123,6 +135,24 @@ class _Reader:
         if tree.op is Op.CALL and tree.args[0].name in ("N", "U") and len(tree.args) == 3:
             return Node(Op.DENSITY, (ABSENT, *tree.args[1:]), rf"\mathcal{{{tree.args[0].name}}}")
         return tree if tree.op is Op.DENSITY and not tree.args[0] else ABSENT
+
+    def densities(self, place: int) -> Iterator[Node]:
+        """The law in "$X$ has density $f$"."""
+        owners, density = self.trees(place - 2), self.value(place + 1)
+        if self.words[place - 1].tag == "has" and len(owners) == 1 and density.op is Op.MUL:
+            point = symbol(owners[0].name.lower())
+            if point in density.free and not density.has(Op.CALL, Op.PROBABILITY):
+                yield relation("=", Node(Op.PROBABILITY, (symbol("p"), point)), density)
+                yield from self._range(place + 2, point, owners[0])
+
+    def _range(self, place: int, point: Node, owner: Node) -> Iterator[Node]:
+        """The range of a density's variable, from the "for $x > 0$" after it."""
+        word = self.words[place + 1] if self.words[place].tag in ("of", "for") else None
+        for statement in (
+            self.passages[int(word.text)].statements if word and word.tag == "formula" else ()
+        ):
+            for sign, pair in zip(statement.signs, pairwise(statement.trees), strict=False):
+                yield substitute(relation(sign.text, *pair), {point: owner})
 
     def sample_means(self) -> Iterator[Node]:
         r"""Once the text has listed $x_1, \dots, x_n$, their bar is their mean."""
@@ -145,6 +175,11 @@ class _Reader:
             not {"is", "are", "has", "where"}.isdisjoint(tags[first:start]) or "let" in tags[:first]
         )
         owners = self.trees(first - 1) if is_said and tags[first - 2] != "of" else []
+        if is_said and tags[max(first - 4, 0) : first] == ["formula", "of", "filler", "word"]:
+            owners = self.trees(first - 4)  # "the lifetime T of a bulb is"
+        elif owners and self.is_bound(first - 1) and tags[first - 2] == ",":
+            start_of_list = (n for n in range(first - 3, -1, -1) if tags[n] in ("is", "are"))
+            owners = self.trees(next(start_of_list, 0) - 1)  # "x is a vector, d > 1, with mean"
         while (
             owners
             and tags[first - 2] == "and"
@@ -158,7 +193,10 @@ class _Reader:
         while tags[place] in (*_LINKS, *_TELLING, *_LETTERS, "of") or self.law_at(place):
             if tags[place] in ("is", "are") and place > start:
                 break
-            name, law = tags[place] if tags[place] in _FORMS else name, self.law_at(place) or law
+            name, law = (
+                tags[place] if tags[place] in NAMED_LAWS else name,
+                self.law_at(place) or law,
+            )
             place += 1 + self._take(place, parameters)
         if "standard" in tags[first:start] and name == "normal":
             parameters |= {"m": ZERO, "v": ONE}
@@ -169,7 +207,11 @@ class _Reader:
     def _take(self, place: int, parameters: dict[str, Node]) -> int:
         """Note the parameter that the word at `place` gives; how many more words that took."""
         tag, skipped = self.words[place].tag, 1
-        if tag == "of" and (ends := self.value(place + 1)).op is Op.TUPLE and len(ends.args) == 2:
+        if (
+            tag in ("of", "distribution")
+            and (ends := self.value(place + 1)).op is Op.TUPLE
+            and len(ends.args) == 2
+        ):
             if ends.name != r"\{\}":
                 parameters |= dict(zip("ab", ends.args, strict=True))
             return 1
@@ -190,7 +232,7 @@ class _Reader:
 
 def _law(name: str, parameters: dict[str, Node]) -> Node:
     values = {symbol(letter.lower()): value for letter, value in parameters.items()}
-    for form in map(template, _FORMS.get(name, ())):
+    for form in map(template, NAMED_LAWS.get(name, ())):
         if form.name in LAWS and form.free <= values.keys():
             return substitute(form, values)
     return ABSENT

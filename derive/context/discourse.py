@@ -70,10 +70,10 @@ class Sentence:
 
     def around(self, place: int) -> tuple[list[Word], list[Word]]:
         """The words before the formula at `place`, and those after it."""
-        if (mark := Word("formula", str(place))) not in self.words:
-            return [], []
-        position = self.words.index(mark)
-        return self.words[:position], self.words[position + 1 :]
+        for position, word in enumerate(self.words):
+            if word.tag == "formula" and word.text == str(place):
+                return self.words[:position], self.words[position + 1 :]
+        return [], []
 
 
 def read_sentences(blocks: Sequence[Block], document: Situation) -> list[Sentence]:
@@ -170,7 +170,7 @@ class _Splitter:
             self.close()
         if all(word.tag != "formula" for word in self._words):
             self._start = place
-        self._words.append(Word("formula", str(place)))
+        self._words.append(Word("formula", str(place), formula.display))
         self._after_display = formula.display
         if formula.display:
             self._is_stopped = bool(_CLOSING.search("".join(t.text for t in formula.tokens[-40:])))

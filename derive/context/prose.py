@@ -57,7 +57,7 @@ def facts_in_words(
 
 
 def introduced(sentence: Sentence, passages: Sequence[Passage]) -> list[Node]:
-    """The symbols of "let $X$ be ...", whose earlier meaning ends there."""
+    """The symbols of "let $X$ be" or "for any $X$", whose earlier meaning ends there."""
     words, found = sentence.words, []
     for place, word in enumerate(words[:-2]):
         if (
@@ -67,6 +67,11 @@ def introduced(sentence: Sentence, passages: Sequence[Passage]) -> list[Node]:
         ):
             statements = passages[int(words[place + 1].text)].statements
             found += [s.sides[0].tree for s in statements if not s.signs]
+        elif word.tag == "any":
+            following = next((w for w in words[place + 1 :] if w.tag not in _QUALIFIERS), word)
+            if following.tag == "formula" and not following.is_display:
+                statements = passages[int(following.text)].statements
+                found += [s.sides[0].tree for s in statements if not s.signs]
     return [tree for tree in found if tree.op in (Op.SYMBOL, Op.CALL)]
 
 

@@ -257,12 +257,13 @@ class Resolver:
             operand = symbol(operand.name)
         if tree.name == "'" and not self.document.primes_transpose:
             return Node(Op.OPAQUE, (operand,), "a prime on an expression")
-        if (
-            tree.name == "'"
-            and len(variables := operand.free) == 1
-            and not operand.has(Op.TRANSPOSE)
-        ) and not any(is_bold(v.name) or v.name.isupper() for v in variables):
-            return Node(Op.DERIVATIVE, (operand, *variables))
+        is_scalar = not any(is_bold(v.name) or v.name.isupper() for v in operand.free)
+        if tree.name == "'" and is_scalar and not operand.has(Op.TRANSPOSE):
+            exponents = {v for power in operand.find(Op.POW) for v in power.args[1].free}
+            is_power = symbol("x") in operand.free and operand.free - exponents == {symbol("x")}
+            variables = {symbol("x")} if is_power else operand.free
+            if len(variables) == 1:
+                return Node(Op.DERIVATIVE, (operand, *variables))
         return Node(Op.TRANSPOSE, (operand,))
 
 

@@ -7,9 +7,11 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from derive.context.equations import isolate
+from derive.context.givens import stated_law
 from derive.context.lexicon import Word
 from derive.context.statements import Statement
-from derive.expression.tree import ZERO, Node, Op
+from derive.context.usual_notation import usual_meaning
+from derive.expression.tree import ABSENT, ONE, ZERO, Node, Op, relation
 from derive.tex import vocabulary as words
 
 CLAIMING = words.EQUALS | words.ORDERS | {r"\propto", r"\approx"}
@@ -28,6 +30,7 @@ class Purpose(NamedTuple):
     role: Role
     reason: str = ""  # why it is no claim
     is_by_form: bool = False  # a name stands on the left, which is all that makes it a definition
+    may_hold: bool = False  # it is never accused, but is confirmed if it is an identity
 
 
 _CLAIM, _OPEN = Purpose(Role.CLAIM), Purpose(Role.OPEN, "it is a condition on its symbols")
@@ -44,6 +47,7 @@ _CUES = {
 }
 _FAR_CUES = ("define", "solve")  # these govern the clauses after their own
 _PAUSES = (",", ";")
+_MADE = (Op.ADD, Op.MUL, Op.DIV, Op.BARS)
 
 
 def purpose_of(statement: Statement, place: int, has_value: Callable[[Node], bool]) -> Purpose:
@@ -55,11 +59,14 @@ def purpose_of(statement: Statement, place: int, has_value: Callable[[Node], boo
     if "!" in sign.note or "?" in sign.note or "set" in sign.note.split():
         return Purpose(Role.PROBLEM, "it is marked as a condition or a question")
     if _is_on_purpose(statement):
-        return Purpose(Role.PROBLEM, "the text poses it as a question or as an error")
+        reason = "the text poses it as a question or as an error"
+        return Purpose(Role.PROBLEM, reason, may_hold=_may_hold(sign.text, left, right))
     if sign.text not in CLAIMING and not (sign.text == r"\sim" and follows_a_law(left, right)):
         return Purpose(Role.ASSUMPTION, "it states a law, a range or a property")
     if _is_range(statement, place):
         return Purpose(Role.ASSUMPTION, "it states a range")
+    if _gives_a_value(statement, place):
+        return Purpose(Role.ASSUMPTION, "it gives a symbol a value")
     if place or statement.continued:
         return _of_later_sign(statement, place, has_value)
     if not (left and right):
@@ -69,20 +76,57 @@ def purpose_of(statement: Statement, place: int, has_value: Callable[[Node], boo
 
 def follows_a_law(left: Node, right: Node) -> bool:
     """Whether a tilde says what law something has that is made of other variables."""
+    stated = stated_law(relation(r"\sim", left, right)) if right.op is Op.DENSITY else None
+    if stated and stated.conditions:  # a parameter, given data of which its law is a function
+        is_parameter = stated.variable.name.startswith("\\")
+        return is_parameter and not any(c.name.startswith("\\") for c in stated.conditions[:1])
     return right.op is Op.DENSITY and left.op not in (Op.SYMBOL, Op.SEQUENCE, Op.CALL, Op.ABSENT)
 
 
+def _may_hold(sign: str, left: Node, right: Node) -> bool:
+    return sign in CLAIMING and bool(left and right) and left.op not in (Op.SYMBOL, Op.NUMBER)
+
+
+def _gives_a_value(statement: Statement, place: int) -> bool:
+    """Whether bare symbols are set to numbers in passing, or to each other in a row."""
+    left, right = (side.tree for side in statement.sides[place : place + 2])
+    if not (left and right) or right.has(Op.INTEGRAL, Op.SUM):
+        return False
+    if statement.formula.display and not statement.rest:
+        return False
+    if place:
+        return (
+            _is_bare(left) and (_is_bare(right) or not right.free) and _is_bare(statement.trees[0])
+        )
+    is_labelled = left.op is Op.POW and left.args[1] in (ZERO, ONE) and _is_bare(left.args[0])
+    return (left.op is Op.SYMBOL or is_labelled) and not right.free
+
+
+def _is_bare(tree: Node) -> bool:
+    """Whether it is a symbol, or a list of symbols."""
+    if tree.op in (Op.TUPLE, Op.TRANSPOSE, Op.MATRIX):
+        return all(map(_is_bare, tree.args))
+    return tree.op is Op.SYMBOL or (tree.op is Op.POW and tree.args[0].op is Op.SYMBOL)
+
+
 def _of_later_sign(statement: Statement, place: int, has_value: Callable[[Node], bool]) -> Purpose:
+    right, before = statement.sides[place + 1].tree, statement.sides[: place + 1]
+    is_new = right.op is Op.SYMBOL and not any(right in side.tree.free for side in before)
+    if is_new and not has_value(right):
+        return Purpose(Role.OPEN, "it names the result")
     if place < len(statement.signs) - 1:
         return _CLAIM
-    last = statement.sides[-1].tree
     if sets_to_zero(statement):
         return Purpose(Role.OPEN, "it sets a derivative to zero")
-    is_new = last.op is Op.SYMBOL and not any(last in tree.free for tree in statement.trees[:-1])
-    if is_new and not has_value(last):
-        return Purpose(Role.OPEN, "it names the result")
     cue = cue_of(statement)
-    return Purpose(Role.OPEN, cue.reason) if cue and cue.role is not Role.CLAIM else _CLAIM
+    is_posed = cue is not None and cue.role is not Role.CLAIM
+    if (
+        cue
+        and is_posed
+        and (not right.free or right.op is Op.SYMBOL or not statement.formula.display)
+    ):
+        return Purpose(Role.OPEN, cue.reason)
+    return _CLAIM
 
 
 def _of_first_sign(
@@ -95,17 +139,26 @@ def _of_first_sign(
     if is_plain_name and sign == "=" and is_alone and name == left and left in right.walk():
         return Purpose(Role.UPDATE, "it updates its left side, or is an equation for it")
     if cue and cue.role is not Role.CLAIM and (is_alone or name is not None):
-        return _DEFINES if is_plain_name and right.free and sign in words.EQUALS else cue
-    is_aside = not statement.formula.display or statement.rest
-    if left.op is Op.SYMBOL and not right.free and is_aside and not right.has(Op.INTEGRAL, Op.SUM):
-        return Purpose(Role.ASSUMPTION, "it gives a symbol a value")
+        purpose = _DEFINES if is_plain_name and right.free and sign in words.EQUALS else cue
+        is_tried = has_value(name) if name is not None else rearranges(left, right)
+        return purpose._replace(may_hold=is_tried and _may_hold(sign, left, right))
     if name is None:
-        is_claimed = (cue or not is_alone) and sign != r"\equiv"
-        return _CLAIM if is_claimed and rearranges(left, right) else _OPEN
+        is_claimed = cue or (not is_alone and rearranges(left, right))
+        return _CLAIM if is_claimed and sign != r"\equiv" else _OPEN
     if name.op is Op.MOMENT or (name.op is Op.DERIVATIVE and has_value(name)):
         return _CLAIM if has_value(name) or (cue and rearranges(left, right)) else _OPEN
+    if _means_something(name) and (cue or sign in words.ORDERS or name.op is not Op.CALL):
+        return _CLAIM
     role = Role.OPEN if has_value(name) else Role.DEFINITION
     return Purpose(role, _DEFINES.reason, is_by_form=True)
+
+
+def _means_something(name: Node) -> bool:
+    """Whether it is an entropy or the like, or the chance of an event that is made of others."""
+    if name.op is Op.CALL:
+        return usual_meaning(name) is not None and name.args[0].name not in ("F", r"\sigma")
+    events = (item for item in name.args[1:2] if item.op is Op.RELATION)
+    return name.op is Op.PROBABILITY and any(event.args[0].op in _MADE for event in events)
 
 
 def rearranges(left: Node, right: Node) -> bool:
@@ -154,33 +207,53 @@ def cue_of(statement: Statement) -> Purpose | None:
     for distance, clause in enumerate(_clauses(statement.lead)):
         tags = [word.tag for word in clause]
         if not distance and tags[-1:] in (["where"], ["for"]) and clause[-1].text not in _REASONS:
-            return _CUES["if"]
+            is_identity = statement.formula.display and _works_out(statement)
+            return None if is_identity else _CUES["if"]
         for place in reversed(range(len(tags))):
             tag = tags[place]
             if tag == "so" and "not" in tags[:place]:
                 continue
-            is_unfinished = all(later in ("formula", "and", "that") for later in tags[place + 1 :])
+            is_unfinished = all(
+                later in ("formula", "and", "that", ";") for later in tags[place + 1 :]
+            )
             is_listed = is_unfinished and not statement.formula.display
-            governs = not distance or tag in _FAR_CUES or place == len(tags) - 1 or is_listed
-            if tag in _CUES and governs and not (tag == "not" and distance):
+            governs = (
+                not distance
+                or tag in _FAR_CUES
+                or (tag == "so" and not place)
+                or place == len(tags) - 1
+                or is_listed
+            )
+            is_aside = (tag == "not" and distance) or (tag in ("if", "not") and ";" in tags[place:])
+            if tag in _CUES and governs and not is_aside:
                 return _CUES[tag]
         if distance and tags[:1] not in (["for"], ["of"], ["formula"], []):
             break
     return None
 
 
+def _works_out(statement: Statement) -> bool:
+    left, right = (side.tree for side in statement.sides[:2]) if statement.signs else (ABSENT,) * 2
+    if left.op is Op.MOMENT:
+        return left.args[1].op is Op.ADD
+    return bool(right.free) and not isolate(left, right) and left.op is not Op.INTEGRAL
+
+
 def _clauses(lead: Sequence[Word]) -> Iterator[list[Word]]:
-    """The clauses before a formula, nearest first. What stands in brackets is left out."""
+    """The clauses back to the last display, nearest first, without what stands in brackets."""
     clause: list[Word] = []
-    depth = 0
+    depth, is_spoken = 0, False
     for word in reversed(lead):
         depth = max(depth + (word.text in ")）") - (word.text in "(（"), 0)
         if depth or word.text in "()（）":
             continue
+        is_spoken = is_spoken or word.tag not in ("formula", "and", *_PAUSES)
+        if word.is_display and is_spoken:
+            break
         if word.tag in _PAUSES and word.text not in ":：":
             yield clause[::-1]
             clause = []
-        elif word.tag not in _PAUSES:
+        else:
             clause.append(word)
     yield clause[::-1]
 
@@ -189,6 +262,8 @@ def _is_on_purpose(statement: Statement) -> bool:
     """Whether it is asked about, or shown as a mistake, in its sentence or its paragraph so far."""
     sentence = statement.sentence
     if any(word.tag == "error" for earlier in sentence.so_far for word in earlier.words):
+        return True
+    if any(word.tag == "contradiction" for word in sentence.words):
         return True
     tags = [word.tag for word in statement.trail]
     is_asked = tags[:1] == ["?"] or any(

@@ -24,7 +24,7 @@ from derive.context.rules import Head, Rule, Use
 from derive.context.statements import Passage, Statement, implied
 from derive.documents.model import Directive, Formula, Heading
 from derive.expression.substitution import substitute
-from derive.expression.tree import Node, Op, symbol
+from derive.expression.tree import ONE, ZERO, Node, Op, symbol
 
 _RULES_PER_HEAD = 20
 _EQUATIONS_KEPT = 30
@@ -63,6 +63,7 @@ class Scope:
             for statement in statements
             for found in {n.key for tree in statement.trees for n in tree.find(Op.SYMBOL)}
         )
+        self._heard["binary"] = _dummies(statements)
         self._facts: list[Fact] = []  # those in force, oldest first
         self._has_heading = False
         self._declared: set[Statement] = set()
@@ -259,6 +260,16 @@ class Scope:
     def cited(self, text: str) -> list[Statement]:
         names = re.findall(r"[\w:.-]+", text)
         return [statement for name in names for statement in self.labelled.get(name, ())]
+
+
+def _dummies(statements: Sequence[Statement]) -> set[Family]:
+    """The symbols that are somewhere said to be 0, and somewhere to be 1."""
+    events = [n for s in statements for tree in s.trees for n in tree.find(Op.RELATION)]
+    zeros, ones = (
+        {family(e.args[0]) for e in events if e.args[1:] == (value,) and e.args[0].op is Op.SYMBOL}
+        for value in (ZERO, ONE)
+    )
+    return zeros & ones
 
 
 def _lasts(fact: Fact) -> bool:

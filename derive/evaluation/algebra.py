@@ -178,6 +178,8 @@ def _diag(evaluate: Evaluator, values: Sequence[Value]) -> Value:
     rows, columns = dims(value)
     if rows == columns:
         return (lifted(value) * _eye(evaluate, rows)).sum(axis=-1, keepdims=True)
+    if min(rows, columns) > 1:
+        raise NotEvaluable("a diagonal is taken of a matrix that is not square")
     return value * _eye(evaluate, max(rows, columns))
 
 
@@ -212,7 +214,8 @@ def _log(evaluate: Evaluator, values: Sequence[Value]) -> Value:
 def _rank(evaluate: Evaluator, values: Sequence[Value]) -> Value:
     if np.ndim(values[0]) > 2:
         raise NotEvaluable("a rank is not evaluated at many points at once")
-    return int(np.linalg.matrix_rank(evaluate.arithmetic.to_float(lifted(values[0])), tol=1e-8))
+    matrix = evaluate.arithmetic.to_float(lifted(values[0]))
+    return int(np.linalg.matrix_rank(matrix, tol=1e-8)) if np.isfinite(matrix).all() else np.nan
 
 
 _FUNCTIONS: dict[str, Callable[[Evaluator, Sequence[Value]], Value]] = {

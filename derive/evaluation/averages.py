@@ -301,6 +301,8 @@ def _gaussian_rule(
     standard, weights = measures.standard_normal(evaluate, dimension, points)
     standard = on_new_axis(standard.reshape(-1, rows, columns), evaluate.depth)
     roots = [evaluate.arithmetic.cholesky(lifted(spread)) for spread in values[1:]]
+    if dims(roots[0])[0] not in (1, rows) or dims(values[0])[0] not in (1, rows):
+        raise NotEvaluable("a law does not have the size of its variable")
     offsets = roots[0] @ standard if dims(roots[0])[0] == rows else roots[0] * standard
     nodes = values[0] + (offsets @ transposed(roots[1]) if len(roots) > 1 else offsets)
     return transposed(nodes) if lengths[0] == 1 else nodes, on_new_axis(weights, evaluate.depth)

@@ -21,6 +21,7 @@ from derive.evaluation.model import Model
 from derive.evaluation.values import (
     Index,
     NotEvaluable,
+    NoValue,
     Slot,
     TooCostly,
     Value,
@@ -138,6 +139,8 @@ class Evaluator:
                 return self(tree)
             with self.arithmetic.active():
                 return self(tree)
+        except NoValue:
+            return self.number(np.nan)
         except (OverflowError, MemoryError) as error:
             raise TooCostly from error
 

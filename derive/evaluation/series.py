@@ -6,10 +6,12 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from derive.context.domains import family
 from derive.context.notation import INDEX_LETTERS
 from derive.evaluation.measures import atoms, counting, enumerated, weighted_sum
-from derive.evaluation.values import NotEvaluable, Slot, Value, product
+from derive.evaluation.values import NotEvaluable, NoValue, Slot, Value, product
 from derive.expression.names import is_capital, letter
 from derive.expression.tree import INFINITY, Node, Op
 from numeric.calculus import series_sum
@@ -83,7 +85,10 @@ def _ranges(
         if condition.name == r"\in":
             raise NotEvaluable("a sum has both a range and a set")
         first = evaluate.integer(low) if low else 1
-        return [range(first, _last(evaluate, node, first) + 1)] * len(variables)
+        last = _last(evaluate, node, first)
+        if last < first - 1 or (last < first and high.op is Op.ADD and len(high.free) > 1):
+            raise NoValue
+        return [range(first, last + 1)] * len(variables)
     if condition and condition.name == r"\in":
         return [elements(evaluate, index, condition.args[1])] * len(variables)
     return [enumerated(evaluate, symbol) for _, symbol in variables]
@@ -181,6 +186,8 @@ def _sum(evaluate: Evaluator, node: Node) -> Value:
         return _over_values(evaluate, members(evaluate, index), body)
     terms = each(evaluate, node, evaluate)
     if evaluate.mode.exact and node.args[3] == INFINITY:
+        if len({np.shape(term) for term in terms}) > 1:
+            raise NotEvaluable("a series is not evaluated at many points at once")
         evaluate.approximate = True
         value, error = series_sum(evaluate.arithmetic, [evaluate.number(term) for term in terms])
         sizes = [magnitude(evaluate.arithmetic, terms[n]) for n in (len(terms) // 2, -1)]

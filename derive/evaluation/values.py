@@ -21,6 +21,10 @@ class NotEvaluable(ValueError):
     """A tree that has no value that we can compute. The message names the construct."""
 
 
+class NoValue(ArithmeticError):
+    """The model lies outside an expression's domain, as where a sum would run backwards."""
+
+
 class TooCostly(NotEvaluable):
     def __init__(self) -> None:
         super().__init__("it is too costly to evaluate")

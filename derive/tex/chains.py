@@ -260,6 +260,13 @@ class _Builder:
                 self.begin(self.chains[-1].role, main=False)
         elif item.text in _PUNCTUATION and not self.is_inner_mark(row, position):
             self.punctuate(item)
+        elif item.font == "text" and item.text.strip()[:1] == "," and self.chains[-1].signs:
+            self.punctuate(item)
+            name = item.text.strip(" ,")
+            if name and self.is_named(row, position):
+                self.side.append(Item(name, item.start, item.end, "text"))
+            elif name:
+                self.remark(name)
         elif item.text == r"\forall" or (
             item.font == "text" and not self.is_operand(row, position)
         ):
@@ -319,6 +326,9 @@ class _Builder:
         self.begin(
             role, main=self.main.is_empty or (self.main.row != self.row and not self.main.signs)
         )
+
+    def is_named(self, row: list[Item], position: int) -> bool:
+        return any(map(is_relation, _content(row[position + 1 : position + 3])[:1]))
 
     def is_operand(self, row: list[Item], position: int) -> bool:
         """Whether a phrase stands for a quantity, as in `\\text{total cost} = a + b`."""

@@ -183,9 +183,16 @@ class _Reader:
             self.skip("*")
             kind = "label" if text in (r"\label", r"\tag") else "text"
             items.append(Item(self.raw_argument(), token.start, self.end(), kind))
-        elif text in (r"\textcolor", r"\colorbox", r"\cancelto"):
+        elif text in (r"\textcolor", r"\colorbox"):
             self.raw_argument()
             self.splice(token, self.argument(font), items)
+        elif text == r"\cancelto":  # as a brace, labelled with what its content comes to
+            value, content = (
+                Item("{", token.start, token.end, items=self.argument(font)) for _ in range(2)
+            )
+            content.end = value.end = self.end()
+            brace, script = (Item(sign, token.start, token.start) for sign in (r"\overbrace", "^"))
+            items += [brace, content, script, value]
         elif text in words.TRANSPARENT:
             self.splice(token, self.argument(font), items)
         elif text == r"\begin":

@@ -64,7 +64,11 @@ def read_number(parser: Parser) -> Node:
         return symbol(rf"\mathbb{{{text}}}")  # a vector of ones or zeros, or an indicator
     digits = _plain(parser, text)
     value = _repeating(parser, digits) or _mixed(parser, digits) or number(digits)
-    return Node(Op.DIV, (value, number(100)), "percent") if parser.skip(r"\%") else value
+    if not parser.skip(r"\%"):
+        return value
+    if parser.peek().text.isdigit():
+        raise ParseError("a remainder is not read")
+    return Node(Op.DIV, (value, number(100)), "percent")
 
 
 def _plain(parser: Parser, text: str) -> str:

@@ -151,7 +151,8 @@ def _moment_name(parser: Parser) -> str | None:
     if item.text != "E":
         return "var" if group.text == "[" and len(group.items) < 4 else None
     # A plain E(w) is more often an error or an energy; random variables are capitals.
-    is_random = any(len(i.text) == 1 and (i.text.isupper() or i.text in "+-") for i in group.items)
+    inside = (inner for item in group.items for inner in (item, *(item.items or ())))
+    is_random = any(len(i.text) == 1 and (i.text.isupper() or i.text in "+-") for i in inside)
     return "E" if item.font == "upright" or group.text != "(" or is_random else None
 
 

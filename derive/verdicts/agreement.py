@@ -162,18 +162,26 @@ def same_order(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool |
 
 
 def _parts(tree: Node, op: Op) -> list[Node]:
-    return [part for arg in tree.args for part in _parts(arg, op)] if tree.op is op else [tree]
+    is_compound = tree.op in (op, Op.NEG)
+    return [part for arg in tree.args for part in _parts(arg, op)] if is_compound else [tree]
 
 
 def _is_rounded(claim: Claim, sample: Sample) -> bool:
     """Whether one side is a decimal or a percentage to which the other rounds."""
-    units = (_last_digit(side, is_loose=claim.is_approximate) for side in (claim.left, claim.right))
-    unit = max(units)
-    return (
-        np.size(sample.left) == 1
-        and 0 < sample.difference <= 0.5000001 * unit
-        and sample.gap < 0.11
-    )
+    sides = claim.left, claim.right
+    units = [_last_digits(side, is_loose=claim.is_approximate) for side in sides]
+    unit, left, right = max(units, key=sum), np.ravel(sample.left), np.ravel(sample.right)
+    if not (any(unit) and len(unit) == len(left) == len(right)):
+        return False
+    errors = np.abs(left - right)
+    is_near = errors <= 0.11 * np.maximum(np.abs(left), np.abs(right))
+    return bool(errors.any() and np.all(is_near & (errors <= 0.5000001 * np.array(unit) + 1e-14)))
+
+
+def _last_digits(side: Node, *, is_loose: bool) -> list[float]:
+    if side.op in (Op.TUPLE, Op.MATRIX):
+        return [unit for part in side.args for unit in _last_digits(part, is_loose=is_loose)]
+    return [_last_digit(side, is_loose=is_loose)]
 
 
 def _last_digit(side: Node, *, is_loose: bool) -> float:

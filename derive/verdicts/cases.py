@@ -90,7 +90,8 @@ class Case:
             rule for rule in failure.reading.rules if rule.statement and rule.use is not Use.LAW
         )
         site, name = self.link.context.site, self.name or self.link.left
-        return next((rule for rule in rules if self.opens and rule.instance(name, site)), None)
+        names = (name, self.link.left) if self.opens else ()
+        return next((r for r in rules if any(r.instance(one, site) for one in names)), None)
 
     def blaming(self, fix: Fix, reason: str, link: Link | None = None) -> Evidence:
         """The evidence that one of its fixes gives."""

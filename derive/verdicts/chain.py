@@ -16,10 +16,13 @@ from derive.expression.tree import Node, Op, relation
 from derive.verdicts.cases import Case
 from derive.verdicts.counterexample import refute
 from derive.verdicts.decision import decide
-from derive.verdicts.links import Link
+from derive.verdicts.links import Attempt, Link
+from derive.verdicts.premises import is_solved_for
 from derive.verdicts.readings import Context, site_in
 from derive.verdicts.records import Verdict
 from derive.verdicts.rulings import Ruling
+
+_HELD = "it held in every model tried"
 
 
 def judge_chain(scope: Scope, statement: Statement) -> list[Ruling]:
@@ -63,8 +66,14 @@ def _tried(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling
     cited = scope.cited(f"{sign.note} {sign.remark}") or scope.cited(statement.before[-150:])
     plain = Context(scope, site, statement, cited, ahead=False)
     purpose = purpose_of(statement, place, partial(_has_value, plain, right))
+    if purpose.is_by_form and is_solved_for(plain):
+        purpose = Purpose(Role.CLAIM, is_by_form=True)
     is_named = purpose.role is Role.DEFINITION and purpose.is_by_form
     if purpose.role not in (Role.CLAIM, Role.OPEN) and not is_named:
+        if purpose.may_hold and not _left_out(sign.text, left, right):
+            link = Link(sign.text, left, right, plain, sides)
+            if (best := link.search(thorough=False)).holds and not _is_restricted(best):
+                return Ruling(Verdict.CONFIRMED, _HELD, best, Case(link, purpose, place, best))
         return Ruling(Verdict.GIVEN, purpose.reason, role=purpose.role)
     if reason := sides[0].error or sides[1].error or _left_out(sign.text, left, right):
         return Ruling(Verdict.UNCHECKED, reason, role=purpose.role)
@@ -84,11 +93,16 @@ def _searched(link: Link, purpose: Purpose, place: int, *, known: bool) -> Rulin
     if best.holds:
         link.settle_conventions(best)
         source = best.reading.follows
-        reason = f"it follows from line {source.line}" if source else "it held in every model tried"
+        reason = f"it follows from line {source.line}" if source else _HELD
         return Ruling(Verdict.CONFIRMED, reason, best, Case(link, purpose, place, best))
     if not known and link.attempts:  # it may have been solved from the equation before
         purpose = purpose._replace(role=Role.OPEN)
     return Ruling(Verdict.DOUBTFUL, "", best, Case(link, purpose, place, best))
+
+
+def _is_restricted(held: Attempt) -> bool:
+    """Whether it leans on an earlier supposition, which it may only be repeating."""
+    return bool(held.reading.constraints) or any(r.is_restriction for r in held.reading.rules)
 
 
 def _left_out(sign: str, left: Node, right: Node) -> str:

@@ -6,19 +6,20 @@ from derive.context.domains import Family, family
 from derive.context.reading import Reading
 from derive.context.roles import rearranges
 from derive.context.rules import Use
-from derive.expression.names import letter, plain
+from derive.expression.names import is_capital, letter, plain
 from derive.expression.tree import TWO, Node, Op
 from derive.verdicts.cases import Case
 from derive.verdicts.links import Attempt
 
-_UNFIXED = (Op.OPAQUE, Op.EXTREMUM, Op.ANY_CONSTANT, Op.ELLIPSIS)
+_UNFIXED = (Op.OPAQUE, Op.EXTREMUM, Op.ELLIPSIS)
 _WORKED_OUT = (Op.MOMENT, Op.PROBABILITY, Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.LIMIT, Op.CALL)
 
 
 def is_closed(case: Case, failure: Attempt) -> bool:
     reading = failure.reading
     sides = reading.left, reading.right
-    if reading.flip or reading.constraints or any(side.has(*_UNFIXED) for side in sides):
+    unfixed = _UNFIXED if reading.right.op is Op.DENSITY else (*_UNFIXED, Op.ANY_CONSTANT)
+    if reading.flip or reading.constraints or any(side.has(*unfixed) for side in sides):
         return False
     if case.restating(failure) or any(rule.use is Use.REVERSED for rule in reading.rules):
         return False
@@ -26,8 +27,16 @@ def is_closed(case: Case, failure: Attempt) -> bool:
         return True
     left, right = map(_variables, sides)
     means = {f for node in reading.left.find(Op.STANDARDISED) for f in _variables(node.args[1])}
-    if any(map(_has_unknown, sides)) or not left - means <= right <= left:
+    is_sample = reading.left.has(Op.STANDARDISED)
+    counts = {f for n in reading.left.find(Op.SUM) for f in _variables(n.args[3]) if is_sample}
+    if any(map(_has_unknown, sides)) or not left - means - counts <= right <= left:
         return False
+    standardised = {family(n.args[0]) for side in sides for n in side.find(Op.STANDARDISED)}
+    if len(standardised) > 1 and not case.link.context.declarations.relations:
+        return False  # their moments leave open how they vary together
+    whole = {m.name for m in reading.left.free if not m.args}
+    if any(m.args and m.name in whole for m in reading.right.free):
+        return False  # a member of a family is not tied to the whole
     if not left:  # numbers alone
         return _is_arithmetic(case, reading)
     if case.opens:
@@ -56,9 +65,19 @@ def is_universal(case: Case, failure: Attempt) -> bool:
     subjects = {
         f for f in left | right if f in setting.random or f in arrays or _is_drawn(f, reading)
     }
+    chances = (n for side in (reading.left, reading.right) for n in side.find(Op.PROBABILITY))
+    if any(_is_density(chance) for chance in chances):
+        return False  # "for all x" speaks of the points, and not of the laws
+    if any(not case.link.context.is_any({found}) for found in right - left - subjects):
+        return False
     if (right - left) & arrays or not case.link.context.is_any(subjects or left | right):
         return False
     return all(not _is_decorated(found) for found in (left | right) - subjects)
+
+
+def _is_density(chance: Node) -> bool:
+    items = [item.args[1] if item.name == "=" else item for item in chance.args[1:]]
+    return any(item.op is Op.SYMBOL and not is_capital(item.name) for item in items)
 
 
 def _is_array(failure: Attempt, found: Family) -> bool:

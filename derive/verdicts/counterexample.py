@@ -64,8 +64,8 @@ def _witness(trial: Trial, mode: Mode, failure: Attempt) -> Style | None:
     styles = islice(trial.styles(mode), 16 if trial.setting.is_piecewise else 8)
     failing = list(islice((s for s in styles if trial.holds_at(s, mode) is False), 2))
     if len(failing) < 2:
-        is_probed = failure.outcome.status is Status.FAILS and failure.outcome.is_probed
-        return failure.outcome.style if is_probed else None
+        is_rare = failure.outcome.is_probed or trial.claim.form is Form.ORDER
+        return failure.outcome.style if is_rare and failure.outcome.status is Status.FAILS else None
     for seed in range(4):
         simple = trial.admitted(Style(seed, 0, "simple"), mode)
         if simple is not None and trial.holds_at(simple, mode) is False:

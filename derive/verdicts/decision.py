@@ -64,6 +64,7 @@ def _with_no_witness(case: Case) -> Ruling:
     link, best = case.link, case.best
     outcome, ruling = best.outcome, Ruling(Verdict.DOUBTFUL, "", best, case)
     is_defined = case.name is not None and case.name.op not in (Op.MOMENT, Op.DERIVATIVE)
+    is_defined = is_defined and not case.is_claim
     if outcome.status is Status.CONDITIONAL and not is_defined:
         reason = f"it holds if {spoken(outcome.assumption)}, which the text does not say"
         return _doubtful(ruling, "property", Doubt(reason, outcome.assumption))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
+from derive.context.described import NAMED_LAWS, laws_named
 from derive.context.lexicon import Word
 from derive.context.roles import sets_to_zero
-from derive.context.rules import Rule
+from derive.context.rules import Rule, Use
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import UNBALANCED
 from derive.tex.printer import to_tex
@@ -24,7 +26,8 @@ _SPIKES = (r"\delta", r"\mathcal{O}", "O", "o")
 
 def _unread(case: Case, evidence: Evidence) -> Doubt | None:
     reading = evidence.failure.reading
-    if any(UNBALANCED in side.choices.met for side in case.link.sides or ()):
+    is_unbalanced = any(UNBALANCED in side.choices.met for side in case.link.sides or ())
+    if is_unbalanced and not (evidence.fix and evidence.accomplice):
         return Doubt("it fails as read, but its brackets do not balance")
     parts = [set(side.find(Op.OPAQUE)) for side in (reading.left, reading.right)]
     if parts[0] != parts[1]:
@@ -32,7 +35,28 @@ def _unread(case: Case, evidence: Evidence) -> Doubt | None:
     calls = (call for side in (reading.left, reading.right) for call in side.find(Op.CALL))
     if spike := next((c for c in calls if c.args[0].name in _SPIKES and len(c.args) == 2), None):
         return Doubt(f"it fails as read, but {to_tex(spike)} may be no ordinary function")
+    if word := next(_words(case.link), None):
+        return Doubt(f"it fails as read, but {word} may be one name")
+    if evidence.failure.trial and evidence.failure.trial.setting.has(Op.VARYING) and reading.rules:
+        return Doubt("it fails as read, but which symbols vary with which was only guessed")
     return None
+
+
+def _words(link: Link) -> Iterator[str]:
+    """Letters side by side that may be no product: a doubled one, or a differential."""
+    for product in (node for side in (link.left, link.right) for node in side.find(Op.MUL)):
+        for first, second in pairwise(product.args):
+            head = second.args[0] if second.op is Op.CALL else second
+            is_differential = first.name == "d" and "d" in {
+                m.name for m in link.left.free & link.right.free
+            }
+            is_doubled = second.op is Op.CALL and first == head
+            if (
+                first.op is head.op is Op.SYMBOL
+                and not first.args
+                and (is_doubled or is_differential)
+            ):
+                yield to_tex(first) + to_tex(head)
 
 
 def _inherited(case: Case, evidence: Evidence) -> Doubt | None:
@@ -53,7 +77,10 @@ def signature(evidence: Evidence) -> object:
 
 def _from_elsewhere(case: Case, evidence: Evidence) -> Doubt | None:
     context, is_closed = case.link.context, evidence.fix is None and evidence.culprit is None
+    is_closed = is_closed and evidence.accomplice is None
     for rule in evidence.failure.reading.rules:
+        if rule.use is Use.LAW and (other := _other_law(case, rule)):
+            return Doubt(f"it fails only if {rule.tex}, but the text speaks of a {other} law")
         if _is_custom(rule):
             return Doubt(f"it fails only if {rule.tex}, which is custom and not stated")
         if rule.statement and not context.is_sure(rule, is_alone=is_closed):
@@ -62,6 +89,17 @@ def _from_elsewhere(case: Case, evidence: Evidence) -> Doubt | None:
             )
             return Doubt(reason, rule.tex)
     return None
+
+
+def _other_law(case: Case, rule: Rule) -> str | None:
+    """A law that the step's own sentence names, which is not that of `rule`."""
+    if rule.statement is None or rule.statement.sentence is case.statement.sentence:
+        return None
+    name = rule.replacement.name if rule.replacement.op is Op.DENSITY else None
+    named = (word.tag for word in case.statement.lead if word.tag in (*NAMED_LAWS, "discrete"))
+    is_uniform = name in laws_named("uniform")
+    others = (t for t in named if (is_uniform if t == "discrete" else name not in laws_named(t)))
+    return next(others, None) if name else None
 
 
 def _is_custom(rule: Rule) -> bool:
@@ -103,26 +141,30 @@ def _in_words(case: Case, evidence: Evidence) -> Doubt | None:
         return None
     if evidence.failure.trial and is_universal(case, evidence.failure):
         return None
-    for words in (statement.lead, statement.trail[:12]):
-        if unknown := next(_conditions(words, is_after=words is not statement.lead), None):
-            return Doubt(f'it fails in general, but the text says "{unknown}"')
+    has_law = any(rule.use is Use.LAW for rule in evidence.failure.reading.rules)
+    trail = [*statement.trail[:12], Word(",", ",")]
+    for clause in (
+        *_conditions(statement.lead, ("if",) if has_law else _RIDERS),
+        *_conditions(trail, ("if",)),
+    ):
+        text = " ".join("..." if word.tag == "formula" else word.text for word in clause)
+        return Doubt(f'it fails in general, but the text says "{text}"')
     return None
 
 
-def _conditions(words: list[Word], *, is_after: bool) -> Iterator[str]:
+def _conditions(words: list[Word], openers: tuple[str, ...]) -> Iterator[list[Word]]:
     """The clauses that open with a word such as "when", and are not understood."""
     clause: list[Word] = []
-    for word in (*words, Word(",", ",")) if is_after else words:
+    for word in words:
         if word.tag not in (",", ";", "then", "so"):
             clause.append(word)
             continue
         opener = clause[0] if clause else word
-        is_rider = (
-            opener.tag == "if" if is_after else opener.tag in _RIDERS and opener.text != "using"
-        )
+        is_rider = opener.tag in openers and opener.text != "using"
+        is_place = opener.text in ("over", "at") and len(clause) > 2
         unknown = ("word", "commuting", *["formula"] * (opener.tag == "under"))
-        if is_rider and any(w.tag in unknown for w in clause[1:]):
-            yield " ".join("..." if w.tag == "formula" else w.text for w in clause)
+        if is_rider and not is_place and any(w.tag in unknown for w in clause[1:]):
+            yield clause
         clause = []
 
 
@@ -187,13 +229,16 @@ def _dropped_constant(case: Case, evidence: Evidence) -> Doubt | None:
 
 def _property(case: Case, evidence: Evidence) -> Doubt | None:
     failure, context = evidence.failure, case.link.context
-    if failure.trial is None or evidence.compared or is_universal(case, failure):
+    if failure.trial is None or evidence.compared:
         return None
+    is_general = is_universal(case, failure)
     for supposition in mending(case.link, failure):
         evidence.needs.add(supposition.hint)
         signs = context.scope.signs_of(supposition.names, supposition.owners)
         is_usual = not supposition.names or (supposition.names == ("integer",))
-        if signs is not False and (signs or is_usual or evidence.fix is None):
+        is_said = any(word.tag in supposition.names for word in case.statement.trail)
+        is_likely = signs or (signs is None and (is_usual or evidence.fix is None))
+        if is_said if is_general else is_likely:
             reason = f"it holds if {spoken(supposition.hint)}, which the text does not say"
             return Doubt(reason, supposition.hint)
     return None

@@ -19,6 +19,7 @@ from derive.evaluation.evaluator import Purse
 from derive.evaluation.values import NotEvaluable
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import BRACE_LABEL
+from derive.tex.printer import to_tex
 from derive.tex.vocabulary import ORDERS
 from derive.verdicts.claims import Claim, Form, make_claim
 from derive.verdicts.comparison import BOTH_VANISH, Outcome, Status, Trial
@@ -130,6 +131,8 @@ class Link:
                 return Attempt(reading, other, ratio)
         if outcome.status is Status.HOLDS and trial.vanished and self._is_degenerate(reading):
             return Attempt(reading, Outcome(Status.UNDECIDED, BOTH_VANISH))
+        if outcome.status is Status.HOLDS and claim.is_strict and (equal := self._ties(reading)):
+            outcome = outcome._replace(status=Status.CONDITIONAL, assumption=equal)
         if (
             outcome.status is Status.HOLDS
             and self.left.name in ("max", "min")
@@ -138,6 +141,22 @@ class Link:
             assumption = r"\text{the sign equates the problems, and not their values}"
             outcome = outcome._replace(status=Status.CONDITIONAL, assumption=assumption)
         return Attempt(reading, outcome, trial)
+
+    def _ties(self, reading: Reading) -> str:
+        """What a strict inequality needs, if it fails where its two unknown laws are the same."""
+        sides = reading.left, reading.right
+        heads = {n.args[0] for side in sides for n in side.find(Op.PROBABILITY)}
+        if len(heads) != 2:
+            return ""
+        first, second = sorted(heads, key=repr)
+
+        def merged(tree: Node) -> Node:
+            is_second = tree.op is Op.PROBABILITY and tree.args[0] == second
+            return tree.with_args([first, *tree.args[1:]]) if is_second else tree.map(merged)
+
+        left, right = map(merged, sides)
+        is_strict = self.attempt(replace(reading, left=left, right=right)).holds
+        return "" if is_strict else rf"{to_tex(first)} \ne {to_tex(second)}"
 
     def _is_degenerate(self, reading: Reading) -> bool:
         """Whether sides that vanish do so only by a restriction, which hides how they differ."""

@@ -9,6 +9,7 @@ from derive.context.calculus import likelihood_times_prior
 from derive.context.domains import family
 from derive.context.equations import is_name
 from derive.context.reading import Reading
+from derive.context.roles import Role, cue_of
 from derive.context.rules import Exactly, Use
 from derive.context.statements import Statement
 from derive.expression.names import letter, plain
@@ -21,6 +22,8 @@ from derive.verdicts.readings import Context
 def _is_solved_from(previous: Statement, statement: Statement) -> bool:
     if statement.chain.role == "consequence":
         return previous.formula is statement.formula or statement.formula.display
+    if _is_rearranged(previous, statement):
+        return True
     is_condition = not is_name(previous.sides[-2].tree) or previous.sides[-1].tree == ZERO
     if statement.chain.role != "claim" or not is_condition:
         return False
@@ -33,6 +36,30 @@ def _is_solved_from(previous: Statement, statement: Statement) -> bool:
         and statement.formula.display
         and previous.section == statement.section
     )
+
+
+def _is_rearranged(previous: Statement, statement: Statement) -> bool:
+    """Whether a word such as "so" leads from an equation to the value of one of its unknowns."""
+    unknown, cue = statement.sides[0].tree, cue_of(statement)
+    is_together = previous.sentence in statement.sentence.so_far[:2]
+    if not (cue and cue.role is Role.CLAIM and is_together) or unknown.op is not Op.SYMBOL:
+        return False
+    left, right = (side.tree for side in previous.sides[-2:])
+    is_inside = unknown in right.free or (unknown in left.free and unknown != left)
+    return is_inside and statement.sides[1].tree.free <= left.free | right.free
+
+
+def _premise(context: Context) -> Statement | None:
+    """The last equation, past the ranges that stand between it and the step."""
+    recent = reversed(context.scope.equations[-4:])
+    return next(
+        (s for s in recent if s.signs[-1].text not in (*words.ORDERS, r"\in", r"\ne")), None
+    )
+
+
+def is_solved_for(context: Context) -> bool:
+    previous = _premise(context)
+    return previous is not None and _is_rearranged(previous, context.statement)
 
 
 def _is_estimate(estimate: Node, unknown: Node) -> bool:
@@ -99,7 +126,7 @@ def by_bayes(context: Context, reading: Reading) -> Reading | None:
 
 def following(context: Context, reading: Reading) -> Iterator[Reading]:
     """`reading` in models that satisfy the equation before it, from which it may be solved."""
-    previous = context.scope.equations[-1] if context.scope.equations else None
+    previous = _premise(context)
     statement = context.statement
     if previous is None or previous.signs[-1].text != "=" or len(statement.signs) > 1:
         return

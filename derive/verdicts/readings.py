@@ -18,7 +18,7 @@ from derive.context.domains import Family, family
 from derive.context.kinds import Kind
 from derive.context.matching import valued, variable_name
 from derive.context.reading import Reading, unlikeness
-from derive.context.rules import Convention, Exactly, Head, Rule, Site, Use
+from derive.context.rules import Convention, Exactly, Head, Rule, Site, Use, head_of
 from derive.context.scope import Scope
 from derive.context.statements import Statement
 from derive.context.usual_notation import fisher_information, usual_meaning
@@ -121,13 +121,25 @@ class Context:
         if not source.sentence.reach.holds(own.sentence.situation):
             return False
         unit = source.sentence.reach.enclosing("example", "theorem", "proof")
-        is_together = unit.kind != "document" or source.sentence.opening is own.sentence.opening
-        return is_together or not (is_alone or rule.use in (Use.VALUE, Use.LAW))
+        is_in_unit = unit.kind != "document" and not (is_alone and self._is_reused(rule))
+        is_together = is_in_unit or source.sentence.opening is own.sentence.opening
+        is_local = rule.use in (Use.VALUE, Use.LAW) or (
+            _is_model(rule) and source.section != own.section
+        )
+        return is_together or not (is_alone or is_local)
+
+    def _is_reused(self, rule: Rule) -> bool:
+        """Whether the document gives the name of a rule several meanings."""
+        others = self.scope.rules_for(head_of(rule.pattern))
+        alike = (other for other in others if other.use is rule.use and other.statement)
+        return len({o.statement.sentence.opening for o in alike if o.statement}) > 1
 
     def is_any(self, families: set[Family]) -> bool:
         """Whether the text speaks of any such things, and not of particular ones."""
         quantified = self.declarations.having("any")
-        return bool(families) and (() in quantified or families <= quantified)
+        words = (word for sentence in self.statement.sentence.so_far for word in sentence.words)
+        is_near = any(word.tag in ("any", "arbitrary") for word in words)
+        return is_near and bool(families) and (() in quantified or families <= quantified)
 
     def meaning_of(self, call: Node) -> Node | None:
         """What a function that the text does not define usually stands for."""
@@ -307,6 +319,11 @@ class Context:
             if reading is before:
                 return
             yield reading
+
+
+def _is_model(rule: Rule) -> bool:
+    """Whether it gives a density or a function, which each example is free to choose anew."""
+    return rule.pattern.op in (Op.PROBABILITY, Op.CALL)
 
 
 def _is_spent(rule: Rule, reading: Reading) -> bool:

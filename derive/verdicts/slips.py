@@ -26,11 +26,19 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
     own, other = (link.right, link.left) if fix.side else (link.left, link.right)
     if fix.tree == other or own.op is Op.SYMBOL or own.has(*_UNSURE) or other.has(*_UNSURE):
         return False  # the step says just that two things are equal
+    if not other.free or (other.op is Op.SYMBOL and not fix.side):
+        return False  # it is an equation for the symbol
+    if any(rule.replacement.op is Op.SYMBOL for rule in fix.failure.reading.rules):
+        return False  # one symbol was renamed, and so may another be
     if own.has(Op.DERIVATIVE) and _idle_derivatives(fix.tree) > _idle_derivatives(own):
         return False  # it only makes a term vanish
     gone = (old.free - new.free) & (own.free - other.free)
     binders = (node for side in (own, other) for node in side.find(*BINDERS))
-    if gone and any(not gone.isdisjoint(node.bound) for node in binders):
+    if (
+        gone
+        and not _is_averaged(old, own)
+        and any(not gone.isdisjoint(node.bound) for node in binders)
+    ):
         return True  # a variable of a sum or an integral has leaked out of it
     is_stray = not link.context.rules_for(family(old)) and link.context.scope.mentions[old.key] <= 1
     if letter(old.name).lower() == letter(new.name).lower():

@@ -8,13 +8,14 @@ from dataclasses import replace
 from derive.context.reading import Reading
 from derive.context.roles import Role, rearranges
 from derive.context.rules import Use
-from derive.expression.tree import Op, add
+from derive.expression.names import is_capital
+from derive.expression.tree import Node, Op, add
 from derive.tex.parser import BRACE_LABEL
 from derive.tex.printer import to_tex
 from derive.verdicts.cases import Case, Evidence, Witness
 from derive.verdicts.closure import is_closed
 from derive.verdicts.densities import misnormalised, mistaken_parameter
-from derive.verdicts.edits import reorderings
+from derive.verdicts.edits import Edit, reorderings
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.records import Repair
 from derive.verdicts.repair import Fix, find_fixes
@@ -71,7 +72,10 @@ def _by_edit(case: Case, code: str) -> Iterator[Evidence]:
 
 def _slip(case: Case) -> Iterator[Evidence]:
     link = case.link
-    is_worked = case.is_claim or not case.opens or rearranges(link.left, link.right)
+    is_worked = not case.opens or (
+        rearranges(link.left, link.right) and not case.purpose.is_by_form
+    )
+    is_worked = is_worked or (case.is_claim and case.name is not None)
     for evidence in _by_edit(case, "slip"):
         if is_worked or evidence.failure.reading.rules or link.left.op is Op.PROBABILITY:
             yield evidence
@@ -150,13 +154,27 @@ def _shapes(case: Case) -> Iterator[Evidence]:
     link, base = case.link, case.link.attempts[:1]
     if not (case.is_claim and base and base[0].is_misfit) or link.sides is None:
         return
-    for edit in reorderings(link.right):
+    declared = {key[0] for key in link.context.declarations.kinds}
+    if any(is_capital(m.name) and m.name not in declared for m in link.left.free | link.right.free):
+        return  # a capital is only guessed to be a matrix
+    readings = [attempt.reading for attempt in link.attempts if not attempt.reading.constraints]
+    for edit in (*reorderings(link.right), *_turned(link.right)):
         fix = Fix(1, edit, link.right, base[0], changes_symbols=False)
-        if link.attempt(Reading(link.left, fix.tree)).holds:
+        if any(link.attempt(link.replay(r, link.left, fix.tree)).holds for r in readings[:3]):
             yield case.blaming(
                 fix, f"{base[0].outcome.reason}; the slip looks like {edit.what}", link
             )
             return
+
+
+def _turned(tree: Node) -> Iterator[Edit]:
+    """An inner product for an outer one, or the other way about."""
+    for node in tree.find(Op.MUL):
+        if len(node.args) == 2 and sum(arg.op is Op.TRANSPOSE for arg in node.args) == 1:
+            turned = (
+                a.args[0] if a.op is Op.TRANSPOSE else Node(Op.TRANSPOSE, (a,)) for a in node.args
+            )
+            yield Edit(node, node.with_args(turned), "a misplaced transpose", 0)
 
 
 def _not_normalised(case: Case) -> Iterator[Evidence]:

@@ -3,8 +3,14 @@
 Each module is one topic, and is data. A result cites only results that come before it.
 """
 
+# ruff: noqa: E402 (the imports need `numeric`)
+
 from importlib import import_module
 from typing import NamedTuple
+
+from derive.clash import require_own_numeric
+
+require_own_numeric()
 
 from derive.derivations.result import Result
 

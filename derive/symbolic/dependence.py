@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from derive.context.domains import Family, family
+from derive.context.independence import Variable, variable_name
 from derive.context.setting import Setting
 from derive.expression.names import plain
 from derive.expression.tree import CALLS, Node, Op, is_indexed
@@ -15,12 +17,43 @@ _DOTTED = re.compile(r"\\d?dot\{(.*)\}")  # a derivative by the time t
 _DATA_LETTERS = ("x", "y", "z")  # as in \mu_x, where the label says whose mean it is
 
 
-def stated_independent(setting: Setting, first: Family, second: Family) -> bool:
-    """Whether the text makes two random variables independent, given what their laws name.
+class Variate(NamedTuple):
+    """A random variable, or a member of a family that has `indices` subscripts."""
 
-    One family twice stands for two different members of it.
+    family: Family
+    indices: int = 0
+
+    def at(self, *indices: int) -> Variable:
+        name, *labels = self.family
+        return variable_name(name), (*filter(None, labels), *indices[: self.indices])
+
+
+def stated_independent(
+    setting: Setting, drawn: Variate, others: Sequence[Variate], parents: Collection[Family] = ()
+) -> bool:
+    """Whether the text makes `drawn` independent of all `others` together, given `parents`.
+
+    Those are the symbols that its law names. `drawn` among the others is another member.
     """
-    return setting.declarations.independent
+    own, apart = drawn.at(*[0] * drawn.indices), list[Variable]()
+    for place, other in enumerate(others, 1):
+        if other == drawn:  # it may differ in its last index only
+            apart.append(other.at(*[0] * (other.indices - 1), place))
+        elif other.at()[0] == own[0] and (other.indices or drawn.indices):
+            return False  # x_1 may be x_n
+        else:  # a family stands for any number of its members
+            apart += [other.at(*[index] * other.indices) for index in (0, 1)]
+    named = {Variate(found).at() for found in parents}
+    # To call a sample independent is to fix its parameters. Of two variables it says no such thing.
+    is_sample = all(other.at()[0] == own[0] for other in others)
+    random = set() if is_sample else {Variate(f).at() for f in parents if f in setting.random}
+    for graph in setting.cast.stated(setting.declarations.relations):
+        hubs = {Variate(family(hub)).at() for hub in graph.hubs}
+        rest = list(dict.fromkeys((*apart, *sorted(random - hubs))))
+        is_apart = graph.isolates([own], rest) and graph.tie([own, *rest]) == "none"
+        if is_apart and hubs <= named:
+            return True
+    return False
 
 
 class Dependence:
@@ -34,6 +67,10 @@ class Dependence:
                 self._define(name, value)
             if not names:
                 self._tied.append(self._quantities(left.free | right.free))
+        for fact in setting.declarations.relations:
+            if fact.name == "function of" and not fact.is_denied:
+                for name in fact.variables:
+                    self._define(name, Node(Op.TUPLE, fact.others))
         for tree in setting.trees:
             for node in tree.find(Op.DERIVATIVE):
                 if node.args[0].op is Op.SYMBOL:
@@ -54,9 +91,12 @@ class Dependence:
         families = map(family, symbols)
         return {f for f in families if self.setting.domain(f).kind not in ("index", "size")}
 
-    def are_independent(self, first: Family, second: Family) -> bool:
-        is_tied = first != second and self._moved_by(first) & self._moved_by(second)
-        return not is_tied and stated_independent(self.setting, first, second)
+    def are_independent(self, drawn: Variate, others: Sequence[Variate], law: Node) -> bool:
+        moved = self._moved_by(drawn.family)
+        if any(o.family != drawn.family and moved & self._moved_by(o.family) for o in others):
+            return False
+        parents = set(map(family, law.free)) - {drawn.family}
+        return stated_independent(self.setting, drawn, others, parents)
 
     def hides(self, body: Node, variable: Node) -> bool:
         """Whether `body` may change with `variable` in a place where that is not written."""

@@ -7,7 +7,7 @@ the claim can jump there or a condition says that they belong.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from derive.context.domains import Domain, Family, conventional, family
 from derive.expression.tree import ZERO, Node, Op
@@ -18,10 +18,16 @@ _JUMPING_FUNCTIONS = ("sign", "floor", "ceil", "atan2")
 
 class Ends:
     def __init__(
-        self, sides: Sequence[Node] = (), conditions: Sequence[Node] = (), *, strict: bool = False
+        self,
+        sides: Sequence[Node] = (),
+        conditions: Sequence[Node] = (),
+        closed: Iterable[Family] = (),
+        *,
+        strict: bool = False,
     ) -> None:
+        """`closed` are the symbols that are declared to reach an end of their range."""
         bounds = [bound for condition in conditions for bound in _bounds(condition)]
-        self._weak = {found for found, _, is_strict in bounds if not is_strict}
+        self._weak = {found for found, _, is_strict in bounds if not is_strict} | set(closed)
         self._strict = {(found, is_low) for found, is_low, is_strict in bounds if is_strict}
         self.matter = strict or bool(self._weak) or any(map(_may_jump, sides))
 

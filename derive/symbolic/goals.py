@@ -51,7 +51,9 @@ class Goal:
 
     def holds(self, *, is_small: bool = False) -> bool:
         """Needs a workspace. Raises Unsupported or OutOfTime where it has no answer."""
-        ends = Ends((self.left, self.right), self.conditions, strict=self.form == "less")
+        reached = self.setting.declarations.ends
+        closed = filter(reached.get, map(family, self.setting.free))
+        ends = Ends((self.left, self.right), self.conditions, closed, strict=self.form == "less")
         current().ends_matter = ends.matter
         translate = Translator(self.setting, self.lemmas, ends, is_small=is_small)
         self._take_givens(translate)

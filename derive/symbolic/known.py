@@ -14,7 +14,7 @@ _VARIANTS = {
     Op.CONSTANT: ("pi", "e", "inf"),
     Op.MUL: ("", "dot", "times"),
     Op.TRANSPOSE: ("", "T", "'"),
-    Op.NORM: ("1", "2", "F", "inf"),
+    Op.NORM: ("", "1", "2", "F", "inf"),
     Op.DERIVATIVE: ("", "row"),
     Op.LIMIT: ("", "+", "-"),
     Op.EXTREMUM: ("max", "min", "argmax", "argmin"),
@@ -25,6 +25,7 @@ _VARIANTS = {
     **dict.fromkeys((Op.ADD, Op.NEG, Op.DIV, Op.POW, Op.BARS), ("",)),
     **dict.fromkeys((Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.AT, Op.BETWEEN), ("",)),
 }
+# VARYING and STANDARDISED are left out: each is more than the symbol that it prints as.
 _OF_ANY_NAME = frozenset(
     {
         *(Op.ABSENT, Op.NUMBER, Op.SYMBOL, Op.LABEL, Op.UPPER, Op.FUNCTION, Op.CALL),

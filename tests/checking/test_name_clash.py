@@ -22,6 +22,7 @@ def python(*arguments):
         "import derive; derive.check('$x=x$')",
         "from derive import result",
         "import derive.testing",
+        "import derive.catalog",
     ],
 )
 def test_a_script_is_told_what_hides_numeric(course, name, script):

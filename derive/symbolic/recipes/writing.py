@@ -223,7 +223,7 @@ def _term(expr: Expr) -> Node:
         case terms.Trace():
             return tree.function("trace", args[0])
         case terms.SquaredNorm():
-            kind = "2" if 1 in terms.shape(expr.args[0]) else "F"
+            kind = "" if 1 in terms.shape(expr.args[0]) else "F"
             return tree.power(Node(Op.NORM, (args[0],), kind), tree.TWO)
         case terms.Area():
             limits = (ABSENT, ABSENT) if is_array(expr.args[1]) else args[2:]

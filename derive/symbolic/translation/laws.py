@@ -24,6 +24,7 @@ from derive.symbolic.calculus import (
     series,
 )
 from derive.symbolic.calculus.kernels import require
+from derive.symbolic.dependence import Variate
 from derive.symbolic.reading import indices_of, whole_of
 from derive.symbolic.rules import Axiom, Rule
 from derive.symbolic.translation.operators import random_name
@@ -287,17 +288,19 @@ class _Averaging:
     ) -> None:
         """A law is that of a variable given what it names, and says nothing of any other."""
         named = {atom for part in law for atom in part.walk()}
-        terms = [part for part in body.summands() if member in part.free]
-        others = {
-            self.families[atom.variable]
-            for part in terms
-            for atom in set(part.walk()) - named
-            if atom.kind is Kind.SYMBOL and atom.variable in self.random & part.free
-        }
-        others.update(family(given) for given in self.given if terms and given not in density.free)
-        for other in others:
-            require(self.translate.dependence.are_independent(family(symbol), other))
-            note(Rule.INDEPENDENCE)
+        drawn = Variate(family(symbol), len(indices_of(symbol)))
+        given = [
+            Variate(family(g), len(indices_of(g))) for g in self.given if g not in density.free
+        ]
+        for part in (part for part in body.summands() if member in part.free):
+            others = given + [
+                Variate(self.families[atom.variable], len(atom.args))
+                for atom in set(part.walk()) - named
+                if atom.kind is Kind.SYMBOL and atom.variable in self.random & part.free
+            ]
+            if others:
+                require(self.translate.dependence.are_independent(drawn, others, density))
+                note(Rule.INDEPENDENCE)
 
     def covariance(self, first: Expr, second: Expr) -> Expr:
         first, second = _column(first), _column(second)

@@ -184,7 +184,7 @@ class Translator:
             return powers.absolute(value)
         if node.op is Op.BARS and all(value.shape):
             return inverses.determinant(value)
-        if all(value.shape) and node.name != "F":
+        if all(value.shape) and node.name not in ("", "F"):
             raise Unsupported("an operator norm has no rule")
         if node.op is Op.NORM and node.name in ("1", "inf"):
             sizes = self.apply("abs", [value if value.shape[0] else value.T])

@@ -5,14 +5,19 @@ Notes, the questions of `derive find` and the conditions of `derive.testing` are
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from derive.context.ellipses import close_ellipses
+from derive.context.ellipses import close_ellipses, shift
 from derive.context.statements import Statement
 from derive.expression.tree import (
     ABSENT,
     BAR,
+    INFINITY,
+    ONE,
+    ZERO,
     Node,
     Op,
     negate,
@@ -24,6 +29,10 @@ from derive.expression.tree import (
 from derive.tex import vocabulary as words
 
 _SET = r"\{\}"
+_FOR_ALL = re.compile(r"all|each|every")
+_NUMBERS = re.compile(r"(?:\\mathbb\{([RZNS])\}|\\mathcal\{(R)\}|(R))(?:\^\{(\+)\})?")
+# The sign that the mark on a set puts between 0 and a member.
+_MARKS = {"": "", **dict.fromkeys(("+", "0", r"\ge0"), r"\le"), "++": "<", ">0": "<", "^+": "<"}
 
 
 class Bound(NamedTuple):
@@ -44,6 +53,13 @@ class StatedLaw(NamedTuple):
     variable: Node
     conditions: tuple[Node, ...]
     law: Node
+
+
+class NumberSet(NamedTuple):
+    """`kind` is "real", "integer", "symmetric" or "definite". `bounds` are on the member."""
+
+    kind: str
+    bounds: tuple[Bound, ...] = ()
 
 
 def subjects_of(statement: Statement) -> list[Node]:
@@ -144,3 +160,103 @@ def stated_law(given: Node) -> StatedLaw | None:
 def member_of(subject: Node) -> Node:
     r"""The `x_i` that stands for a list `x_1, \dots, x_n`."""
     return subject.args[0] if subject.op is Op.SEQUENCE else subject
+
+
+def stated_relations(statement: Statement) -> Iterator[Node]:
+    r"""The relations of a given, which holds for all values of its indices.
+
+    So the `n` of "for all n" is no subject and no value, and `x_1, \dots, x_N` is any `x_i`.
+    """
+    indices = quantified(statement)
+    subjects, rest = (
+        [side for side in sides if side.tree not in indices]
+        for sides in (statement.subjects, statement.rest)
+    )
+    for given in relations(replace(statement, subjects=subjects, rest=rest)):
+        left, right = given.args
+        is_whole = left.op is Op.SEQUENCE and left.args[2] == ONE and left.args[3].op is Op.SYMBOL
+        yield given.with_args([member_of(left), right]) if is_whole else given
+
+
+def quantified(statement: Statement) -> set[Node]:
+    r"""The `i` of `\forall i, x_i > 0` or of `x_i = 0 \text{ for all } i`."""
+    first, rest = statement.sides[0].tree, statement.rest
+    scripts = {n.name for s in first.find(Op.SYMBOL) for script in s.args for n in script.walk()}
+    others = [side.tree for side in statement.subjects]
+    if rest and all(side.tree.op is Op.SYMBOL for side in rest):
+        if _FOR_ALL.search(statement.source.text, statement.sides[-1].span[1], rest[0].span[0]):
+            scripts |= {side.tree.name for side in rest}
+        others += [side.tree for side in rest]
+    return {tree for tree in others if tree.op is Op.SYMBOL and tree.name in scripts}
+
+
+def stated_laws(statement: Statement) -> list[StatedLaw]:
+    r"""One for each subject of `x, y \mid z \sim law`. `x_{1:N}` is a list."""
+    trees = [side.tree for side in (*statement.subjects, statement.sides[0])]
+    parts = [part for tree in trees for part in unbarred(tree)]
+    variables, conditions = split_arguments(parts)
+    variables = [member for variable in variables for member in _unsliced(variable)]
+    if any(variable.op is Op.ELLIPSIS for variable in variables):
+        variables[-1] = _with_one_number(variables[-1], len(variables[0].args))
+    law = statement.sides[-1].tree
+    return [StatedLaw(variable, tuple(conditions), law) for variable in _with_lists(variables)]
+
+
+def unbarred(tree: Node) -> tuple[Node, ...]:
+    r"""The items of `x \mid a, b`, with the bar among them."""
+    return tree.args if tree.op is Op.TUPLE and BAR in tree.args else (tree,)
+
+
+def _unsliced(tree: Node) -> list[Node]:
+    if tree.op is not Op.SYMBOL or not tree.args or tree.args[-1].op is not Op.SLICE:
+        return [tree]
+    first, last = (tree.with_args([*tree.args[:-1], end]) for end in tree.args[-1].args[:2])
+    return [first, Node(Op.ELLIPSIS), last]
+
+
+def _with_one_number(last: Node, scripts: int) -> Node:
+    r"""The digits of `x_{10}` are read as two scripts, but `x_1, \dots` shows that it has one."""
+    digits = last.args[scripts - 1 :]
+    if len(digits) < 2 or not all(digit.name.isdigit() for digit in digits):
+        return last
+    return last.with_args([*last.args[: scripts - 1], number("".join(d.name for d in digits))])
+
+
+def counted(given: Node) -> list[Bound]:
+    r"""The ends of `k \in \{0, 1, \dots, n\}`; none unless it lists whole numbers in a row."""
+    low = high = ABSENT
+    is_open = False
+    for item in listed(given):
+        if item.op is Op.ELLIPSIS and low:
+            is_open = True
+            continue
+        first, last = (item.args[2], item.args[3] or INFINITY) if _is_run(item) else (item, item)
+        is_next = not low or is_open or shift(high, 1) == shift(first, 0)
+        is_fraction = first.has(Op.DIV) or any("." in n.name for n in first.find(Op.NUMBER))
+        if not is_next or is_fraction or first.op in (Op.ELLIPSIS, Op.SEQUENCE):
+            return []
+        low, high, is_open = low or first, last, False
+    member, high = given.args[0], INFINITY if is_open else high
+    return [Bound(low, member, True), Bound(member, high, high != INFINITY)] if low else []
+
+
+def _is_run(item: Node) -> bool:
+    return item.op is Op.SEQUENCE and item.args[0] == item.args[1] and bool(item.args[2])
+
+
+def number_set(given: Node) -> NumberSet | None:
+    r"""What `x \in \mathbb{R}_+` says of `x`, or the like with Z, N or the symmetric matrices."""
+    member, collection = given.args
+    found = _NUMBERS.fullmatch(collection.name) if collection.op is Op.SYMBOL else None
+    if found is None or given.name != r"\in":
+        return None
+    mark = "^+" * bool(found[4]) + "".join(s.name for s in collection.args).replace(" ", "")
+    if mark not in _MARKS:
+        return None
+    letter, sign = found[1] or "R", _MARKS[mark]
+    if letter == "S":
+        return NumberSet("definite" if mark else "symmetric")
+    if letter == "R":
+        return NumberSet("real", (Bound(ZERO, member, sign != "<"),) if mark else ())
+    least = ONE if sign == "<" or mark == "+" else ZERO
+    return NumberSet("integer", (Bound(least, member, True),) if mark or letter == "N" else ())

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from derive.context.declarations import Declarations
 from derive.context.domains import family
 from derive.context.equations import isolate
+from derive.context.givens import counted, listed, number_set, stated_relations
 from derive.context.notation import Notation
 from derive.context.resolve import Resolver
 from derive.context.rules import Rule, Site, Use
@@ -19,7 +20,7 @@ from derive.context.standalone import as_document
 from derive.context.statements import Passage, Statement, read_passages
 from derive.derivations.result import Claim, Definition, Result
 from derive.documents.model import Formula
-from derive.expression.tree import ABSENT, CALLS, RANGED, Node, Op, relation
+from derive.expression.tree import ABSENT, CALLS, RANGED, Node, Op
 from derive.tex import vocabulary as words
 from derive.tex.items import ParseError
 from derive.tex.parser import Choices, parse
@@ -138,14 +139,15 @@ class Worksheet:
     def conditions(self) -> list[Node]:
         """The givens that restrict their symbols: all but definitions and shapes."""
         found = []
-        for statement in self.scope.assumed:
-            for place, sign in enumerate(statement.signs):
-                right = statement.sides[place + 1].tree
-                for side in (statement.sides[place], *(() if place else statement.subjects)):
-                    is_shape = sign.text == r"\in" and right.op is not Op.TUPLE
-                    is_same = self.expand(side.tree) == self.expand(right)
-                    if not (is_shape or (sign.text in words.EQUALS and is_same)):
-                        found.append(relation(sign.text, side.tree, right))
+        for given in (g for statement in self.scope.assumed for g in stated_relations(statement)):
+            left, right = given.args
+            if any(item.op is Op.ELLIPSIS for item in listed(given)):
+                found += [end.relation for end in counted(given)]
+            elif given.name == r"\in" and right.op is not Op.TUPLE:
+                named = number_set(given)
+                found += [bound.relation for bound in named.bounds] if named else []
+            elif given.name not in words.EQUALS or self.expand(left) != self.expand(right):
+                found.append(given)
         return found
 
     def extent(self, symbol: Node, place: int) -> Node:

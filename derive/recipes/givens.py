@@ -5,18 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, pairwise, takewhile
+from itertools import combinations
 
-from derive.context.calls import template
 from derive.context.domains import REAL, family
+from derive.context.givens import (
+    Bound,
+    bounds,
+    counted,
+    listed,
+    number_set,
+    stated_laws,
+    stated_relations,
+    unbarred,
+)
 from derive.context.rules import Rule, Use
 from derive.context.scope import Scope
 from derive.context.statements import Statement
 from derive.expression.names import plain
 from derive.expression.substitution import substitute
 from derive.expression.tree import (
-    ABSENT,
-    BAR,
     INFINITY,
     ONE,
     ZERO,
@@ -24,17 +31,14 @@ from derive.expression.tree import (
     Op,
     divide,
     negate,
-    number,
     relation,
     split_arguments,
     symbol,
 )
 from derive.recipes.indices import (
-    Place,
     address,
     indices_of,
     place_of,
-    places,
 )
 from derive.recipes.model import (
     BadQuestion,
@@ -44,15 +48,13 @@ from derive.recipes.model import (
     unknowns_in,
 )
 from derive.recipes.noise import with_noise_absorbed
-from derive.recipes.stated import ABOVE, BELOW, Givens, Property, Restriction, is_letter, source_of
+from derive.recipes.stated import Givens, Property, Restriction, is_letter, source_of
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex import vocabulary as words
 from derive.tex.printer import to_tex
 
 _DEFINITE = (r"\succ", r"\succeq")
 _PROPERTIES = ("simplex", "one_hot", "symmetric", "definite", "orthogonal", "orthonormal")
-_NUMBERS = re.compile(r"(?:\\math(?:bb|cal)\{)?([RZNS])\}?(\^\{\+\})?")
-_POSITIVE_PART = {"+": r"\ge", "++": ">", ">0": ">", r"\ge 0": r"\ge", "0": r"\ge"}
 _WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{2,}")
 # Words that say nothing beyond the formulas, or that say what derive assumes anyway.
 _HARMLESS = re.compile(
@@ -108,30 +110,31 @@ def _sort(statement: Statement, scope: Scope, target: Node, givens: Givens) -> N
     definitions = [rule for rule in scope.rules_from(statement) if _is_definition(rule)]
     if not definitions and is_letter(first) and len(place_of(last).base) < 2:
         definitions = [Rule(first, last, Use.VALUE, statement)]  # i = j
-    subjects, conditions = _subjects(statement)
-    # What follows "for all" is no further value.
-    rest = [s.tree for s in statement.rest if s.tree.name not in indices_of(first)]
-    if conditions and signs[0] == "=":
+    stated = list(stated_relations(statement))
+    if signs[0] == "=" and len(unbarred(first)) > 1:
         raise _only_one_case(source)
     if signs == [r"\sim"]:
-        laws = [_law(subject, last, source) for subject in _counted(subjects, givens)]
-        givens.factors += [_stated(law, source, conditions) for law in laws]
+        givens.factors += [
+            _stated(_law(_member(variable, givens, source), law, source), source, conditions)
+            for variable, conditions, law in stated_laws(statement)
+        ]
     elif first.op is Op.PROBABILITY and set(signs) <= {*words.EQUALS, r"\propto"}:
         formula, conditions = _cut(last, givens, source), split_arguments(first.args[1:])[1]
         laws = _densities(first, formula, source, normalised=r"\propto" not in signs)
         givens.factors += [_stated(law, source, conditions) for law in laws]
-    elif rest and signs == ["="]:
-        _note_list(givens, first, [last, *rest], source)
+    elif signs == ["="] and any(map(listed, stated)):
+        for test in stated:
+            _note_range(givens, test, source)
         givens.listed.append(statement)
     elif set(signs) <= words.EQUALS and definitions:
-        others = [*subjects[:-1], *(side.tree for side in statement.sides[1:-1])]
+        others = [test.args[0] for test in stated if test.args[0] != first]
         givens.rules.append(definitions[-1])
         givens.rules += [
             Rule(name, last, Use.DEFINITION, statement) for name in others if name.op is Op.SYMBOL
         ]
         givens.defining.append(statement)
     else:
-        _note_relations(givens, statement, scope)
+        _note_relations(givens, stated, statement, scope)
 
 
 def _independent_in_words(scope: Scope, givens: Givens) -> Iterator[Restriction]:
@@ -212,31 +215,18 @@ def _is_definition(rule: Rule) -> bool:
     return is_name and rule.use in (Use.DEFINITION, Use.VALUE)
 
 
-def _subjects(statement: Statement) -> tuple[list[Node], list[Node]]:
-    """What stands before the first sign: the items before a bar, and those after it."""
-    items = [side.tree for side in (*statement.subjects, statement.sides[0])]
-    return split_arguments([part for item in items for part in _unbarred(item)])
-
-
-def _unbarred(tree: Node) -> tuple[Node, ...]:
-    return tree.args if tree.op is Op.TUPLE and BAR in tree.args else (tree,)
-
-
-def _counted(subjects: list[Node], givens: Givens) -> list[Node]:
-    """`x_1, ..., x_N` and `x_{1:N}` are one variable with an index."""
-    last = subjects[-1]
-    script = last.args[-1] if last.op is Op.SYMBOL and last.args else ABSENT
-    if not script or not (script.op is Op.SLICE or any(s.op is Op.ELLIPSIS for s in subjects)):
-        return subjects
-    if len(last.args) > 1 and not any(place.base for place in places(last)):
-        # The scripts of x_{10} are read as two.
-        script = number("".join(digit.name for digit in last.args))
-        last = last.with_args([script])
-    size = script.args[1] if script.op is Op.SLICE else script
-    size = template(size.name) if size.op is Op.LABEL else size
+def _member(subject: Node, givens: Givens, source: str) -> Node:
+    """A list `x_1, ..., x_N` is one variable with an index."""
+    if subject.op is Op.ELLIPSIS:
+        raise BadQuestion(f"write the list in the given '{source}' as in x_1, \\dots, x_N")
+    if subject.op is not Op.SEQUENCE:
+        return subject
+    member, counter, first, size, _ = subject.args
     index = symbol("i" if size.name == "n" else "n")
     givens.range(index).high = size
-    return [last.with_args([*last.args[:-1], index])]
+    if first != ONE:
+        givens.range(index).low = first
+    return substitute(member, {counter: index})
 
 
 def _law(subject: Node, law: Node, source: str) -> Factor:
@@ -297,43 +287,24 @@ def _densities(asked: Node, formula: Node, source: str, *, normalised: bool) -> 
     return [Factor(variable, formula, measure, normalised=is_proper)]
 
 
-def _note_list(givens: Givens, variable: Node, items: Sequence[Node], source: str) -> None:
-    """The range `0, 1, 2, ...` or `1, ..., n`."""
-    first, last = items[0], items[-1]
-    if last.op is Op.SEQUENCE:
-        first, last = (last.args[2] if first is last else first), last.args[3] or INFINITY
-    head = list(takewhile(lambda item: item.op not in (Op.ELLIPSIS, Op.SEQUENCE), items))
-    steps = [(place_of(a), place_of(b)) for a, b in pairwise(head)]
-    is_counting = items[-1].op is not Op.SEQUENCE or items[-1].args[0] == items[-1].args[1]
-    if not is_counting or any(b != Place(a.base, a.offset + 1) for a, b in steps):
-        raise BadQuestion(
-            f"the list of values in the given '{source}' must be whole numbers in a row, "
-            "as in 0, 1, 2"
-        )
-    last = INFINITY if last.op is Op.ELLIPSIS else last
-    _note_ends(givens, variable, Node(Op.TUPLE, (first, last), "[]"), source)
-    givens.range(variable).discrete = True
-    givens.properties.append(Property(variable, "integer", source))
-
-
-def _note_relations(givens: Givens, statement: Statement, scope: Scope) -> None:
-    trees, source = [side.tree for side in statement.sides], statement.source.text
-    for place, sign in enumerate(statement.signs):
-        name = "=" if sign.text in words.EQUALS else sign.text
-        for left in (trees[place], *(side.tree for side in statement.subjects if place == 0)):
-            test = relation(name, left, trees[place + 1])
-            if name == r"\perp":
-                (right, *others), conditions = split_arguments(
-                    [*_unbarred(test.args[1]), *(side.tree for side in statement.rest)]
-                )
-                givens.independences += [
-                    Restriction(Node(Op.TUPLE, (left, one, *conditions)), source)
-                    for one in (right, *others)
-                ]
-            elif kind := _property(test, scope):
-                givens.properties.append(Property(left, kind, source))
-            elif not _note_range(givens, test, source):
-                givens.restrictions.append(Restriction(test, source))
+def _note_relations(
+    givens: Givens, stated: Sequence[Node], statement: Statement, scope: Scope
+) -> None:
+    source = statement.source.text
+    for given in stated:
+        left, right = given.args
+        test = relation("=", left, right) if given.name in words.EQUALS else given
+        if test.name == r"\perp":
+            others, conditions = split_arguments(
+                [*unbarred(right), *(side.tree for side in statement.rest)]
+            )
+            givens.independences += [
+                Restriction(Node(Op.TUPLE, (left, one, *conditions)), source) for one in others
+            ]
+        elif kind := _property(test, scope):
+            givens.properties.append(Property(left, kind, source))
+        elif not _note_range(givens, test, source):
+            givens.restrictions.append(Restriction(test, source))
 
 
 def _property(test: Node, scope: Scope) -> str:
@@ -361,54 +332,29 @@ def _limits(test: Node) -> set[Node]:
 
 def _note_range(givens: Givens, test: Node, source: str) -> bool:
     """Whether the relation is a bound, or names a set that derive knows."""
-    left, right = test.args
-    if test.name in (*ABOVE, *BELOW):
-        low, high = (right, left) if test.name in ABOVE else (left, right)
-        givens.range(high).low, givens.range(low).high = low, high
-        givens.restrictions.append(Restriction(test, source))
-        return True
-    if test.name != r"\in":
-        return False
-    entries = right.args[0] if right.op is Op.POW else right
-    if entries.op is Op.TUPLE and entries.name == r"\{\}":
-        _note_list(givens, left, entries.args, source)
-    elif entries.op is Op.TUPLE and len(entries.args) == 2:
-        _note_ends(givens, left, entries, source)
-    else:
-        return _note_numbers(givens, left, entries, source)
-    return True
-
-
-def _note_ends(givens: Givens, variable: Node, interval: Node, source: str) -> None:
-    low, high = interval.args
-    if low != negate(INFINITY):
-        sign = r"\ge" if interval.name.startswith("[") else ">"
-        _note_range(givens, relation(sign, variable, low), source)
-    if high != INFINITY:
-        sign = r"\le" if interval.name.endswith("]") else "<"
-        _note_range(givens, relation(sign, variable, high), source)
-    givens.range(variable).low, givens.range(variable).high = low, high
-
-
-def _note_numbers(givens: Givens, variable: Node, numbers: Node, source: str) -> bool:
-    """Whether `numbers` is the reals, the integers, the symmetric matrices or a positive part."""
-    found = _NUMBERS.fullmatch(numbers.name) if numbers.op is Op.SYMBOL else None
-    part = "".join(map(to_tex, numbers.args))
-    if found is None or numbers.name in ("Z", "N", "S") or (part and part not in _POSITIVE_PART):
-        return False
-    letter, is_positive = found[1], bool(found[2] or part)
-    if letter == "S":
-        kind = "definite" if is_positive else "symmetric"
+    variable, collection = test.args
+    if test.name == r"\in" and collection.op is Op.POW:  # the size is among the declarations
+        test = test.with_args([variable, collection.args[0]])
+    if listed(test) and not counted(test):
+        raise BadQuestion(
+            f"the list of values in the given '{source}' must be whole numbers in a row, "
+            "as in 0, 1, 2"
+        )
+    named = number_set(test)
+    kind, found = named or ("integer" if listed(test) else "real", counted(test) or bounds(test))
+    if kind != "real":
         givens.properties.append(Property(variable, kind, source))
-        return "bb" in numbers.name
-    if letter in "ZN":
+    if kind == "integer":
         givens.range(variable).discrete = True
-        givens.properties.append(Property(variable, "integer", source))
-    if is_positive or letter == "N":
-        starts_at_one = letter in "ZN" and (found[2] or part in ("+", "++", ">0"))
-        sign = r"\ge" if letter in "ZN" else _POSITIVE_PART.get(part, ">")
-        _note_range(givens, relation(sign, variable, ONE if starts_at_one else ZERO), source)
-    return True
+    for bound in found:
+        givens.range(bound.high).low, givens.range(bound.low).high = bound.low, bound.high
+        if test.name != r"\in" or _is_finite(bound):
+            givens.restrictions.append(Restriction(bound.relation, source))
+    return bool(named or found)
+
+
+def _is_finite(bound: Bound) -> bool:
+    return bound.low != negate(INFINITY) and bound.high != INFINITY
 
 
 def _defined(factor: Factor, givens: Givens) -> Factor:

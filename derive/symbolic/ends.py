@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from derive.context.domains import Domain, Family, conventional, family
+from derive.context.givens import bounds
 from derive.expression.tree import ZERO, Node, Op
 
 _JUMPING_OPS = (Op.INDICATOR, Op.CASES, Op.LIMIT)
@@ -26,9 +27,9 @@ class Ends:
         strict: bool = False,
     ) -> None:
         """`closed` are the symbols that are declared to reach an end of their range."""
-        bounds = [bound for condition in conditions for bound in _bounds(condition)]
-        self._weak = {found for found, _, is_strict in bounds if not is_strict} | set(closed)
-        self._strict = {(found, is_low) for found, is_low, is_strict in bounds if is_strict}
+        stated = [bound for condition in conditions for bound in _bounds(condition)]
+        self._weak = {found for found, _, is_strict in stated if not is_strict} | set(closed)
+        self._strict = {(found, is_low) for found, is_low, is_strict in stated if is_strict}
         self.matter = strict or bool(self._weak) or any(map(_may_jump, sides))
 
     def are_reached(self, found: Family, domain: Domain) -> bool:
@@ -53,12 +54,7 @@ def _bounds(condition: Node) -> Iterator[tuple[Family, bool, bool]]:
     """A symbol that a number bounds, whether from below, and whether strictly."""
     if condition.op is not Op.RELATION:
         return
-    sign, (left, right) = condition.name, condition.args
-    for symbol, end, is_left in ((left, right, True), (right, left, False)):
-        if symbol.op not in (Op.SYMBOL, Op.CALL) or end.free:
-            continue
-        if sign in ("<", ">", r"\le", r"\ge"):
-            yield family(symbol), is_left == (sign in (">", r"\ge")), sign in "<>"
-        elif sign == r"\in" and end.op is Op.TUPLE and end.name in ("[]", "[)", "(]", "()"):
-            yield family(symbol), True, end.name[0] == "("
-            yield family(symbol), False, end.name[1] == ")"
+    for low, high, is_closed in bounds(condition):
+        for symbol, end, is_from_below in ((high, low, True), (low, high, False)):
+            if symbol.op in (Op.SYMBOL, Op.CALL) and not end.free:
+                yield family(symbol), is_from_below, not is_closed

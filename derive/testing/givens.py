@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from derive.context.givens import bounds, counted, listed, number_set
 from derive.derivations.domains import Covariance, Integer, Vector
 from derive.expression.names import plain
 from derive.expression.substitution import substitute
@@ -22,8 +23,6 @@ from derive.tex.printer import to_tex
 from derive.tex.vocabulary import EQUALS, ORDERS
 from numeric.arithmetic import FLOAT64
 
-# The sign that a set's mark puts between a member and 0.
-_MARKS = {"": "", "+": r"\ge", r"\ge0": r"\ge", "++": ">", ">0": ">", "^+": ">"}
 _CLOSED = {"<": r"\le", ">": r"\ge"}
 
 
@@ -101,43 +100,27 @@ def _membership(member: Node, collection: Node, given: Given, formula: Formula) 
         return _shape(member, sizes, given, formula) + _membership(member, base, given, formula)
     if collection.op is Op.NUMBER:  # braces around one number are read as brackets
         return [relation("=", member, collection)]
-    if collection.op is Op.TUPLE and collection.name == r"\{\}":
-        first = collection.args[0]
-        if first.op is Op.SEQUENCE and collection.args == (first,):
-            body, index, low, high, _ = first.args
-            if body == index and low:
-                ends = [
-                    relation(r"\ge", member, low),
-                    *[relation(r"\le", member, high)] * bool(high),
-                ]
-                return _whole(member, given, formula) + ends
-        return [Node(Op.LOGIC, tuple(relation("=", member, x) for x in collection.args), "or")]
-    if collection.op is Op.TUPLE and len(collection.args) == 2:
-        above, below = (r"\le" if bracket in "[]" else "<" for bracket in collection.name)
-        low, high = collection.args
-        return [relation(above, low, member), relation(below, member, high)]
-    return _named_set(member, collection, given, formula)
-
-
-def _named_set(member: Node, collection: Node, given: Given, formula: Formula) -> list[Node]:
-    name, raised, power = collection.name.partition("^")
-    mark = raised + power.strip("{}") + "".join(s.name for s in collection.args).replace(" ", "")
-    if collection.op is Op.SYMBOL and mark in _MARKS:
-        signed = [relation(_MARKS[mark], member, ZERO)] if mark else []
-        match name:
-            case r"\mathbb{R}" | r"\mathcal{R}" | "R":
-                Truth(formula, member)  # or it has no value
-                return signed
-            case r"\mathbb{Z}":
-                return _whole(member, given, formula) + signed
-            case r"\mathbb{N}":
-                least = relation(">" if mark == "+" else r"\ge", member, ZERO)
-                return [*_whole(member, given, formula), least, *signed]
-            case r"\mathbb{S}" if mark:
-                return _definite(member, given, formula)
-            case r"\mathbb{S}":
-                return [relation("=", member, Node(Op.TRANSPOSE, (member,)))]
-    raise unusable(given, f"the set {to_tex(collection)} is not known")
+    stated = relation(r"\in", member, collection)
+    if items := listed(stated):
+        if not any(item.op in (Op.SEQUENCE, Op.ELLIPSIS) for item in items):
+            return [Node(Op.LOGIC, tuple(relation("=", member, item) for item in items), "or")]
+        if ends := counted(stated):
+            return _whole(member, given, formula) + [end.relation for end in ends]
+        raise unusable(given, "a list with dots must be of whole numbers in a row")
+    if ends := bounds(stated):
+        return [end.relation for end in ends]
+    if (named := number_set(stated)) is None:
+        raise unusable(given, f"the set {to_tex(collection)} is not known")
+    signed = [bound.relation for bound in named.bounds]
+    match named.kind:
+        case "integer":
+            return _whole(member, given, formula) + signed
+        case "definite":
+            return _definite(member, given, formula)
+        case "symmetric":
+            return [relation("=", member, Node(Op.TRANSPOSE, (member,)))]
+    Truth(formula, member)  # or it has no value
+    return signed
 
 
 def _shape(member: Node, sizes: Sequence[Node], given: Given, formula: Formula) -> list[Node]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from derive.context.givens import counted, quantified, stated_relations
 from derive.context.statements import Statement
 from derive.expression.tree import ONE, Node, Op
 from derive.tex.items import read_items
@@ -12,35 +13,32 @@ _JOINING = frozenset({"and", "where", "with", "for", "all", "each", "every", "fo
 
 
 def is_plain(statement: Statement) -> bool:
-    """Whether it holds outright: it has no "or", no "if" and no list of values."""
-    listed = statement.rest and not _says_for_all(statement)
+    """Whether it holds outright: it has no "or", no "if" and nothing left over."""
+    is_list = statement.sides[0].tree.op is Op.SYMBOL and _is_equation(statement)
+    is_over = any(side.tree not in quantified(statement) for side in statement.rest)
     return (
         bool(statement.signs)
         and (statement.chain.role in ("claim", "where") or bool(quantified(statement)))
-        and not listed
+        and (is_list or not is_over)
         and all(side.tree for side in statement.all_sides())
         and _words(statement) <= _JOINING
     )
 
 
-def quantified(statement: Statement) -> set[Node]:
-    """The i of `\\forall i, x_i > 0`, which is listed among the subjects but is none."""
-    return {side.tree for side in statement.subjects} & statement.sides[0].tree.subscripts
-
-
 def is_whole_range(statement: Statement, arguments: set[Node]) -> bool:
     """Whether it is like `i = 1, ..., N` for a size N, which a free index means anyway."""
-    trees = [side.tree for side in statement.all_sides()]
-    if [sign.text for sign in statement.signs] != ["="] or len(trees) < 4:
-        return False
-    index, first, *_, dots, last = trees
-    is_size = last.op is Op.SYMBOL and arguments.isdisjoint((index, last))
-    return is_size and first == ONE and dots.op is Op.ELLIPSIS
+    ends = [counted(given) for given in stated_relations(statement)]
+    return _is_equation(statement) and all(
+        found
+        and found[0].low == ONE
+        and found[1].high.op is Op.SYMBOL
+        and arguments.isdisjoint((found[1].low, found[1].high))
+        for found in ends or [[]]
+    )
 
 
-def _says_for_all(statement: Statement) -> bool:
-    are_indices = all(side.tree.op is Op.SYMBOL for side in statement.rest)
-    return are_indices and not _words(statement).isdisjoint({"all", "each", "every", "forall"})
+def _is_equation(statement: Statement) -> bool:
+    return [sign.text for sign in statement.signs] == ["="]
 
 
 def _words(statement: Statement) -> set[str]:

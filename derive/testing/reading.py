@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from derive.context.declarations import Declarations
 from derive.context.equations import rules_of
+from derive.context.givens import stated_relations
 from derive.context.rules import Site, Use
 from derive.context.scope import Scope
 from derive.context.standalone import read_formulas
@@ -18,7 +19,7 @@ from derive.expression.names import bold, plain
 from derive.expression.substitution import substitute
 from derive.expression.tree import ABSENT, Node, Op, integer_value, relation
 from derive.testing.errors import UnusableTruth
-from derive.testing.phrasing import is_plain, is_whole_range, quantified
+from derive.testing.phrasing import is_plain, is_whole_range
 from derive.tex.items import ParseError
 from derive.tex.parser import parse
 from derive.tex.printer import to_tex
@@ -145,7 +146,7 @@ def _completed(formula: Formula, scope: Scope, names: Sequence[Node] = ()) -> Fo
     tree = defined(formula.tree)
     symbols = {argument.symbol for argument in formula.arguments}
     stated = [each for each in given if not is_whole_range(each, symbols)]
-    found = [Given(s.source.text, defined(part)) for s in stated for part in _relations(s)]
+    found = [Given(s.source.text, defined(part)) for s in stated for part in stated_relations(s)]
     relations = [each.relation for each in found]
     found = [g for g in found if g.relation.name not in EQUALS or len(set(g.relation.args)) > 1]
     unread = [passage.block.source for passage in scope.passages if passage.error]
@@ -205,7 +206,7 @@ def _reread(
     sides = [
         (each, place, side)
         for each in statements
-        for place, side in (*enumerate(each.sides), *((0, subject) for subject in each.subjects))
+        for place, side in (*enumerate(each.sides), *((0, s) for s in (*each.subjects, *each.rest)))
         if side.tree
     ]
     entries: list[Node] = []
@@ -250,13 +251,6 @@ def _marked(tree: Node, declared: set[Node]) -> Node:
 def _is_named(brackets: Node) -> bool:
     """Whether brackets hold a list, as in B(a, b), so that what stands before them is a name."""
     return brackets.op is Op.TUPLE and len(brackets.args) > 1
-
-
-def _relations(statement: Statement) -> Iterator[Node]:
-    subjects = [side for side in statement.subjects if side.tree not in quantified(statement)]
-    for place, sign in enumerate(statement.signs):
-        for left in (statement.sides[place], *(() if place else subjects)):
-            yield relation(sign.text, left.tree, statement.sides[place + 1].tree)
 
 
 def _density_of(variable: Node, law: Node) -> Node:

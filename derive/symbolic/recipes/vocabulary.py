@@ -286,7 +286,8 @@ class _Reader:
 
     def _norm(self, tree: Node) -> Expr:
         operand = self(tree.args[0])
-        if tree.name not in ("2", "F"):
+        is_spectral = tree.name == "2" and 1 not in shape(operand)
+        if is_spectral or tree.name not in ("", "2", "F"):
             return self._refuse(tree)
         return sympy.sqrt(terms.SquaredNorm(operand))
 

@@ -10,8 +10,8 @@ from derive.expression.names import is_capital
 from derive.expression.tree import Op
 from derive.recipes import conventions
 from derive.recipes.model import unknowns_in
-from derive.recipes.stated import end_of
 from derive.recipes.working import Working
+from derive.symbolic.recipes.laws import end_of
 from derive.symbolic.recipes.terms import Letter, is_array, shape
 from derive.symbolic.recipes.writing import write
 from derive.tex.printer import to_tex

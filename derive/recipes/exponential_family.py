@@ -12,10 +12,10 @@ from derive.recipes.integration import normalised
 from derive.recipes.meanings import expectation
 from derive.recipes.model import Factor, product
 from derive.recipes.recognition import as_density, law_of, require_valid
-from derive.recipes.stated import end_of
 from derive.recipes.working import PROPORTIONAL, Working
 from derive.symbolic.recipes.gradients import gradient
 from derive.symbolic.recipes.integrals import Support
+from derive.symbolic.recipes.laws import end_of
 from derive.symbolic.recipes.rules import (
     exponential,
     exponents,

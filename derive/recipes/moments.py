@@ -15,10 +15,10 @@ from derive.recipes.inference import infer
 from derive.recipes.integration import integrate, normalised, simplify
 from derive.recipes.meanings import expectation
 from derive.recipes.model import BadQuestion, Factor, probability, product, put, values_in
-from derive.recipes.stated import end_of
 from derive.recipes.working import Chain, Check, Working
 from derive.symbolic.recipes.gaussian_moments import centred, gaussian_mean
 from derive.symbolic.recipes.integrals import Support
+from derive.symbolic.recipes.laws import end_of
 from derive.symbolic.recipes.rules import linear_terms, logs_opened
 from derive.symbolic.recipes.terms import (
     ONE,

@@ -12,9 +12,9 @@ from derive.recipes.differentiation import gradient_rows
 from derive.recipes.edges import Edge, edge_of
 from derive.recipes.model import at
 from derive.recipes.objectives import factors_in, lacks_constant, written_out
-from derive.recipes.stated import end_of
 from derive.recipes.working import Check, Working
 from derive.symbolic.recipes.kernels import as_vector, entry_weight
+from derive.symbolic.recipes.laws import end_of
 from derive.symbolic.recipes.rules import affine, summed
 from derive.symbolic.recipes.signs import sign
 from derive.symbolic.recipes.solving import root

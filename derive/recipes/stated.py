@@ -6,19 +6,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derive.context.calls import template
 from derive.context.densities import LAWS
 from derive.context.domains import NAMED, family
 from derive.context.rules import Rule, Site
 from derive.context.statements import Statement
-from derive.expression.substitution import substitute
 from derive.expression.tree import (
     ABSENT,
-    INFINITY,
     Node,
     Op,
-    negate,
-    number,
     symbol,
 )
 from derive.recipes.indices import (
@@ -38,6 +33,7 @@ from derive.recipes.model import (
     BadQuestion,
     Factor,
 )
+from derive.symbolic.recipes.laws import ends_of
 from derive.symbolic.recipes.terms import NoClosedForm
 from derive.tex.printer import to_tex
 
@@ -213,20 +209,4 @@ def _is_about_data(test: Node, variable: Node) -> bool:
 
 
 def support_of_law(density: Node) -> Range:
-    law = LAWS[density.name]
-    domain = NAMED[law.support]
-    values = {symbol(s): v for (s, _), v in zip(law.parameters, density.args[1:], strict=True)}
-    low, high = (
-        (min(domain.values), max(domain.values)) if domain.values else (domain.low, domain.high)
-    )
-    ends = [
-        substitute(template(tex), values) if tex else end_of(default)
-        for tex, default in ((law.low, low), (law.high, high))
-    ]
-    return Range(ends[0], ends[1], domain.is_discrete)
-
-
-def end_of(value: float) -> Node:
-    if value < 0:
-        return negate(end_of(-value))
-    return INFINITY if value == float("inf") else number(f"{value:g}")
+    return Range(*ends_of(density), NAMED[LAWS[density.name].support].is_discrete)

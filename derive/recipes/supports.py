@@ -9,7 +9,8 @@ from derive.context.domains import NAMED, family
 from derive.expression.tree import ABSENT, ZERO, Node, Op, symbol
 from derive.recipes.indices import indices_of, shift, shifted
 from derive.recipes.model import BadQuestion, Factor
-from derive.recipes.stated import Bound, Givens, Range, end_of, support_of_law
+from derive.recipes.stated import Bound, Givens, Range, support_of_law
+from derive.symbolic.recipes.laws import end_of
 from derive.symbolic.recipes.terms import NoClosedForm, is_array
 from derive.symbolic.recipes.vocabulary import Vocabulary
 from derive.tex.printer import to_tex

@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-import inspect
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import FrameType
 
 from derive.context.setting import Setting
 from derive.expression.tree import INFINITY, RANGED, Node, Op, is_indexed
-from derive.symbolic.algebra.workspace import OutOfTime, current, note
+from derive.symbolic.algebra.workspace import current, note
+from derive.symbolic.deadlines import before
 from derive.symbolic.rules import Rule
 
 _OPERATORS = (Op.LIMIT, Op.INTEGRAL, Op.SUM)
 _UNKNOWN_TO_SYMPY = (Op.CALL, Op.PROBABILITY, Op.MOMENT, Op.TRANSPOSE, Op.DERIVATIVE)
 _FACTORIALS = ("factorial", "gamma", "binomial", "beta")
 _MOST_DIGITS = 3
-_CALLS_PER_LOOK = 500
 
 
 def may_help(node: Node, setting: Setting) -> bool:
     """Whether `node` is scalar calculus on known functions; this does not import SymPy."""
     if node.op not in _OPERATORS or node.has(*_UNKNOWN_TO_SYMPY):
         return False
-    if any(_may_be_huge(part) or _is_misjudged(part) for part in node.walk()):
+    return not any(map(_is_misjudged, node.walk())) and is_small_scalar(node, setting)
+
+
+def is_small_scalar(node: Node, setting: Setting) -> bool:
+    """Whether `node` has no array, no family and no number that SymPy could get lost in."""
+    if any(map(_may_be_huge, node.walk())):
         return False
     symbols = node.find(Op.SYMBOL)
     return not any(is_indexed(s.key) or any(setting.shapes.symbols.get(s.key, ())) for s in symbols)
@@ -66,42 +66,10 @@ def closed_form(node: Node, setting: Setting) -> Node | None:
     space.deadline += time.thread_time() - started  # the import is no part of any one proof
     export = Exporter(setting)
     try:
-        with _interrupted_at(space.deadline):
-            found = Importer(export.originals)(export(node).doit())
+        found = before(space.deadline, lambda: Importer(export.originals)(export(node).doit()))
     except Exception:  # SymPy has no one error for giving up
         return None
     if found.has(*_OPERATORS, Op.CASES) or INFINITY in found.walk() or not found.free <= node.free:
         return None
     note(Rule.SYMPY)
     return found
-
-
-@contextmanager
-def _interrupted_at(deadline: float) -> Iterator[None]:
-    """Unlike a signal, a trace function works in any thread."""
-    calls = 0
-
-    def watch(frame: FrameType, _event: str, _arg: object) -> None:
-        nonlocal calls
-        calls += 1
-        # Python ignores an error in a generator that is being closed, and then stops tracing.
-        if calls > _CALLS_PER_LOOK and not frame.f_code.co_flags & inspect.CO_GENERATOR:
-            calls = 0
-            if time.thread_time() > deadline and not _is_importing(frame):
-                raise OutOfTime
-
-    previous = sys.gettrace()
-    sys.settrace(watch)
-    try:
-        yield
-    finally:
-        sys.settrace(previous)
-
-
-def _is_importing(frame: FrameType | None) -> bool:
-    """SymPy imports parts of itself late, and one that is cut short would stay broken."""
-    while frame is not None and frame.f_code is not closed_form.__code__:
-        if frame.f_code.co_name in ("<module>", "__del__"):
-            return True
-        frame = frame.f_back
-    return False

@@ -181,7 +181,10 @@ def weighted_sum(
             whole = rough.sum(axis=0)
             is_open = np.maximum(rough[0], rough[-1]) > 1e-3 * whole + 1e-30 * (evaluate.depth > 1)
             if is_open.any():
-                evaluate.has_diverged = True
+                # Terms that still fall at both ends may only be slow to settle.
+                is_rising = (rough[0] >= rough[1]) & (rough[0] > 0)
+                is_rising |= (rough[-1] >= rough[-2]) & (rough[-1] > 0)
+                evaluate.has_diverged |= bool((is_open & is_rising).any())
                 terms = np.where(is_open, evaluate.number(math.nan), terms)
     return tidy(np.add.reduce(terms))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain
 
 from derive.context.dimensions import ShapeError
@@ -12,6 +13,7 @@ from derive.derivations.worksheet import Worksheet
 from derive.expression.tree import Node
 from derive.symbolic.prover import Proof, prove
 from derive.tex import vocabulary as words
+from derive.verdicts.claims import make_claim
 from derive.verdicts.comparison import Trial
 from derive.verdicts.proof import form_of
 
@@ -24,11 +26,15 @@ def prove_row(
     sheet: Worksheet,
     trial: Trial,
     sign: str,
+    written: tuple[Node, Node],
     variables: Sequence[Node],
     lemmas: Callable[[], Lemmas],
     seconds: float,
 ) -> Proof:
-    """The better proof of a row: as it was confirmed, or with all definitions and `lemmas`."""
+    """The best proof of a row: as it was confirmed, or with all definitions and `lemmas`.
+
+    The reading that the numbers met first may be a detour, so the row is also tried as `written`.
+    """
     claim = trial.claim
     if (form := form_of(claim.form, sign)) is None:
         return Proof("none")
@@ -47,13 +53,12 @@ def prove_row(
         )
 
     proofs = [attempt(claim.left, claim.right, trial.setting)]
-    if proofs[0].level != "proved":
-        sides = sheet.expand(claim.left), sheet.expand(claim.right)
-        known = lemmas()
+    for row, cited in ((claim, lemmas), (make_claim(sign, *written), list)):
+        if proofs[-1].level == "proved":
+            break
+        sides, known = (sheet.expand(row.left), sheet.expand(row.right)), cited()
         if known or sides != (claim.left, claim.right):
-            try:
+            with suppress(ShapeError):
                 setting = Setting(sides, sheet.scope.declarations, extras=list(chain(*known)))
-            except ShapeError:
-                return proofs[0]
-            proofs.append(attempt(*sides, setting, known))
+                proofs.append(attempt(*sides, setting, known))
     return max(proofs, key=lambda proof: LEVELS.index(proof.level))

@@ -155,7 +155,7 @@ class Verification:
                 digits = check.digits(quick=self.quick)
                 if check.limitation:
                     self.notes.append(f"row {number}.{row} is in float64 only: {check.limitation}")
-                level, rules = self._prove(claim, step, check)
+                level, rules = self._prove(claim, step, (left, right), check)
                 verdict = "proved" if level == "proved" else "confirmed"
                 found = RowEvidence(number, row, tex, verdict, level, digits, rules)
         self.rows.append(found)
@@ -169,7 +169,9 @@ class Verification:
                 cited = instance.cited.result.id
                 raise Refuted(f"{cited} needs {unmet}, which does not follow from the givens")
 
-    def _prove(self, claim: Claim, step: Step, check: RowCheck) -> tuple[str, tuple[str, ...]]:
+    def _prove(
+        self, claim: Claim, step: Step, sides: tuple[Node, Node], check: RowCheck
+    ) -> tuple[str, tuple[str, ...]]:
         if self._seconds <= 0:
             return "none", ()
         from derive.derivations.proving import prove_row  # SymPy is slow to import
@@ -179,7 +181,13 @@ class Verification:
         started = time.monotonic()
         seconds = min(self._seconds, _SECONDS_A_ROW)
         proof = prove_row(
-            self.sheet, check.trial, step.sign, variables, lambda: self._lemmas(step), seconds
+            self.sheet,
+            check.trial,
+            step.sign,
+            sides,
+            variables,
+            lambda: self._lemmas(step),
+            seconds,
         )
         self._seconds -= time.monotonic() - started
         self.axioms += proof.axioms

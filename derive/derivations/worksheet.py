@@ -20,7 +20,7 @@ from derive.context.standalone import as_document
 from derive.context.statements import Passage, Statement, read_passages
 from derive.derivations.result import Claim, Definition, Result
 from derive.documents.model import Formula
-from derive.expression.tree import ABSENT, CALLS, RANGED, Node, Op
+from derive.expression.tree import ABSENT, CALLS, RANGED, ZERO, Node, Op
 from derive.tex import vocabulary as words
 from derive.tex.items import ParseError
 from derive.tex.parser import Choices, parse
@@ -144,8 +144,9 @@ class Worksheet:
             if any(item.op is Op.ELLIPSIS for item in listed(given)):
                 found += [end.relation for end in counted(given)]
             elif given.name == r"\in" and right.op is not Op.TUPLE:
-                named = number_set(given)
-                found += [bound.relation for bound in named.bounds] if named else []
+                # The domain of a natural number starts at 0 already.
+                kind, ends = number_set(given) or ("", ())
+                found += [end.relation for end in ends if kind == "real" or end.low != ZERO]
             elif given.name not in words.EQUALS or self.expand(left) != self.expand(right):
                 found.append(given)
         return found

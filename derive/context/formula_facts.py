@@ -77,7 +77,7 @@ def reasons(situation: Situation, text: str, origin: Origin = Origin.WORDS) -> I
         {"independent"} if text.startswith("ind") else set()
     )
     for name in sorted(names) if "not" not in tags and "linearly" not in tags else ():
-        manner = "conditionally" * ("conditionally" in tags)
+        manner = next((tag for tag in ("conditionally", "pairwise") if tag in tags), "")
         yield Fact(name, (), origin, situation, manner=manner, is_of_sample=name in _OF_SAMPLES)
 
 

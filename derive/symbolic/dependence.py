@@ -46,7 +46,8 @@ def stated_independent(
     named = {Variate(found).at() for found in parents}
     # To call a sample independent is to fix its parameters. Of two variables it says no such thing.
     is_sample = all(other.at()[0] == own[0] for other in others)
-    random = set() if is_sample else {Variate(f).at() for f in parents if f in setting.random}
+    varying = setting.random | set(map(family, setting.cast.subjects))
+    random = set() if is_sample else {Variate(f).at() for f in parents if f in varying}
     for graph in setting.cast.stated(setting.declarations.relations):
         hubs = {Variate(family(hub)).at() for hub in graph.hubs}
         rest = list(dict.fromkeys((*apart, *sorted(random - hubs))))

@@ -7,6 +7,7 @@ DOMAINS = frozenset(
     {
         *("real", "integer", "size", "index", "simplex", "one_hot"),
         *("symmetric", "definite", "diagonal", "orthogonal", "orthonormal"),
+        *("idempotent", "projection", "skew"),
     }
 )
 # The names that choose a variant of a node. A FUNCTION of another name is equal only to itself.

@@ -24,6 +24,14 @@ def var(tex):
 
 # The target, the answer, and what is given.
 ANSWERED = [
+    (r"\mathbb E[x^2]", "1/3", r"p(x) \propto 1", "|x| < 1"),
+    (r"\mathbb E[\lambda \mid x_{1:10}]", r"\frac{a + \sum_{n=1}^{10} x_n}{b + 10}", *POISSON),
+    (
+        r"\mathbb E[\lambda \mid x]",
+        r"\frac{a + \sum_{n=1}^{12} x_n}{b + 12}",
+        r"x_1, \dots, x_{12} \mid \lambda \sim \mathrm{Poisson}(\lambda)",
+        POISSON[1],
+    ),
     # Recursions
     (var("x_3"), r"3 \sigma^2", *WALK),
     (var("x_t"), r"2 \sigma^2", *WALK, "t = 2"),
@@ -112,7 +120,7 @@ UNUSABLE = [
     ("truncated", r"\mathbb E[y]", "y = a + x", X, "x > 0"),
     ("restricts x", MEAN, COUNT, r"x \ne 0"),
     ("restricts x", MEAN, X, "y = 2x", "y > 0"),
-    ("restricts x", r"\mathbb E[X]", r"p(x) \propto e^{-x^2}", "|x| < 1"),
+    ("restricts x", r"\mathbb E[X]", r"p(x) \propto e^{-x^2}", "x^2 < 1"),
     ("restricts x", r"\arg\min_x (x - 1)^2", r"x \ne 1"),
     ("restricts y_{2}", r"\mathbb E[x]", X, r"y_n \sim \mathcal N(x, 1)", "y_2 > 0"),
     ("counts from 1", MEAN, r"x \sim \mathrm{Geom}(q)", r"x = 0, 1, 2, \dots"),
@@ -163,7 +171,7 @@ MISREADABLE = [
     ("m_{z} depends on z", var("y"), r"y \sim \mathcal N(m_z, 1)", r"z \sim \mathrm{Bern}(1/2)"),
     (r"what \bar{x} is", r"\mathbb E[x_n \bar x]", SAMPLE),
     ("conditioning on x + y", r"\mathbb E[x \mid x + y]", X, Y),
-    ("above 9", r"p(\lambda \mid x_{1:10})", *POISSON),
+    ("above 9", r"p(\lambda \mid x_{10})", *POISSON),
     (r"what \bar{x} is", r"p(\lambda \mid \bar x)", *POISSON),
     ("what x_{-i} is", r"p(\lambda \mid x_{-i})", *POISSON),
     ("conditioning on x =", r"p(\lambda \mid x)", *POISSON, "x = x_1 + x_2"),

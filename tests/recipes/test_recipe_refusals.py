@@ -39,7 +39,7 @@ UNANSWERED = [
     ("no recipe that respects", r"\arg\min_w \|y - Xw\|^2", r"\|w\| \le 1"),
     ("no recipe that respects", r"\arg\min_{a,b} (a^2 + b^2)", "a + b = 1"),
     ("bounds on the entries", r"\arg\min_w \|y - Xw\|^2", r"w \ge 0"),
-    ("no recipe that respects", "p(x)", r"p(x) \propto e^{-x^2}", "|x| < 1"),
+    ("no recipe that respects", "p(x)", r"p(x) \propto e^{-x^2}", "x^2 < 1"),
     (
         "no recipe that respects",
         r"\mathbb E[xy]",
@@ -162,3 +162,9 @@ def test_maximiser_that_is_nearly_right_is_caught(monkeypatch):
     monkeypatch.setattr(optimum, "root", lambda *arguments: honest(*arguments) * 1001 / 1000)
     with pytest.raises(derive.NoClosedForm, match="could not be"):
         derive.find(r"\arg\max_\lambda p(x_{1:N} \mid \lambda)", POISSON[0])
+
+
+def test_a_list_from_0_is_not_taken_for_one_from_1():
+    given = [r"x_0, \dots, x_N \sim \mathrm{Exp}(a)", r"a \sim \mathrm{Exp}(1)"]
+    with pytest.raises(derive.BadQuestion, match="counted from 1"):
+        derive.find(r"p(a \mid x)", given)

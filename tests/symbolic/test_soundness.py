@@ -3,8 +3,9 @@
 import pytest
 from statements_to_prove import listed, read
 
+import derive
 from derive.context.domains import Domain
-from derive.expression.tree import ZERO, Node, Op, function, power, relation, symbol
+from derive.expression.tree import ABSENT, ZERO, Node, Op, function, power, relation, symbol
 from derive.symbolic.prover import prove
 from derive.verdicts.claims import Form
 from derive.verdicts.proof import form_of
@@ -109,3 +110,40 @@ def test_a_condition_that_the_domain_contradicts_gives_no_proof():
     assert prove(goal.left, goal.right, goal.setting).level == "proved"
     negative = [relation("<", X, ZERO)]
     assert prove(goal.left, goal.right, goal.setting, conditions=negative).level == "none"
+
+
+XYZ = " ; ".join(rf"{name} \sim \mathcal N(0, 1)" for name in "xyz")
+CHILDREN = r"x \sim \mathcal N(z, 1) ; y \sim \mathcal N(z, 1) ; z \sim \mathcal N(0, 1)"
+CUBE = r"\mathbb E[(\sum_{n=1}^N x_n)^3] = 0 ; x_n \sim \mathcal N(0, 1)"
+PAIRWISE = r"x_n \text{ are pairwise independent}"
+
+
+@pytest.mark.parametrize(
+    ("claim", "enough", "too_little"),
+    [
+        (rf"\mathbb E[x y z] = 0 ; {XYZ}", r"x \perp y, z", r"x \perp y ; x \perp z ; y \perp z"),
+        (rf"\mathbb E[x y] = 0 ; {XYZ}", r"x \perp y", r"x \perp y \mid z"),
+        (rf"\mathbb E[x y] = 0 ; {XYZ}", r"x \perp y", r"x \perp z"),
+        (rf"\mathbb E[x y] = 1 ; {CHILDREN}", r"x \perp y \mid z", r"x \perp y"),
+        (CUBE, r"x_n \text{ are independent}", PAIRWISE),
+    ],
+)
+def test_only_the_stated_independence_is_used(claim, enough, too_little):
+    assert "independent draws" in read(f"{claim} ; {enough}").prove().rules
+    assert read(f"{claim} ; {too_little}").prove(seconds=0.5).level != "proved"
+
+
+@pytest.mark.parametrize("op", [Op.VARYING, Op.STANDARDISED])
+def test_a_symbol_that_hides_a_dependence_is_no_constant(op):
+    goal = read(r"\frac{d}{dx} (x y) = y").goal
+    y = symbol("y")
+    hiding = Node(op, (y, X) if op is Op.VARYING else (y, X, ABSENT))
+    left = goal.left.with_args([goal.left.args[0].with_args([X, hiding]), X])
+    assert prove(goal.left, goal.right, goal.setting).level == "proved"
+    assert prove(left, hiding, goal.setting).level == "none"
+
+
+@pytest.mark.parametrize(("given", "verdict"), [("b > 0", "proved"), (r"b \ge 0", "confirmed")])
+def test_the_end_of_a_stated_range_reaches_the_prover(given, verdict):
+    text = rf"Let ${given}$. Then $$\int_0^\infty b e^{{-bx}} dx = 1$$"
+    assert derive.check(text, prove=True).steps[-1].verdict.value == verdict

@@ -84,7 +84,7 @@ def _moment(tree: Node, vocabulary: Vocabulary, bound: dict[Node, Expr]) -> Expr
             x, parameters = letters[variable], (vocabulary.read(p, inner) for p in law.args[1:])
             low, high = (vocabulary.read(end, inner) for end in ends_of(law))
             density = vocabulary.density(law.name, x, parameters)
-            body = tidy(_over(body * density, x, Support(low, high, bool(x.is_integer))))
+            body = _over(body * density, x, Support(low, high, bool(x.is_integer)))
         return body
 
     first, second = (_value(operand, vocabulary, inner) for operand in (operands[0], operands[-1]))

@@ -155,6 +155,10 @@ class Symbols:
             raise Unsupported(f"there are no rules for a {domain.kind} symbol")
         if domain.kind in ("orthogonal", "orthonormal"):
             return Domain("orthogonal") if all(self.shape(key)) else REAL
+        if domain.kind in ("idempotent", "projection", "skew"):
+            # The equation that defines it serves as a lemma, where it is given as one.
+            is_symmetric = domain.kind == "projection" and all(self.shape(key))
+            return Domain("symmetric") if is_symmetric and not self._is_block(key) else REAL
         if domain.kind not in _SYMMETRIC:
             return domain
         is_matrix = all(self.shape(key))

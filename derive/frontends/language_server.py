@@ -15,7 +15,14 @@ from derive.checking.api import check_buffer
 from derive.checking.settings import SettingsError
 from derive.documents.model import Problem
 from derive.reports.records import CheckedDocument, Finding
-from derive.reports.wording import SHOWN_REPAIRS, describe_edit, evidence, message, one_line
+from derive.reports.wording import (
+    SHOWN_REPAIRS,
+    describe_edit,
+    evidence,
+    grounds,
+    message,
+    one_line,
+)
 from derive.verdicts.records import Span, Verdict
 
 SEVERITIES = {
@@ -50,13 +57,14 @@ class Checked:
             yield lsp.Diagnostic(whole_line, one_line(problem.message), warning, source="derive")
 
     def _diagnostic(self, finding: Finding) -> lsp.Diagnostic:
-        verdict = finding.step.verdict
+        step = finding.step
         return lsp.Diagnostic(
             self.range(finding.mark),
             message(finding),
-            SEVERITIES[verdict],
-            code=verdict.value,
+            SEVERITIES[step.verdict],
+            code=step.verdict.value,
             source="derive",
+            data={"code": step.code},
         )
 
     def hover(self, position: lsp.Position) -> lsp.Hover | None:
@@ -66,8 +74,8 @@ class Checked:
                 where = self.range(getattr(step, part))
                 if where.start <= position < where.end:
                     finding = Finding(self.document.sources[0], (step,))
-                    lines = [f"{step.verdict}: {one_line(step.reason)}"]
-                    text = "\n".join([*lines, *evidence(finding, reading=True)])
+                    lines = [f"{step.verdict}: {grounds(step)}"]
+                    text = "\n".join([*lines, *evidence(finding, verbose=True)])
                     return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.PlainText, text), where)
         return None
 

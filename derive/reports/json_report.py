@@ -30,6 +30,8 @@ def _step(step: Step) -> dict[str, object]:
         "left": step.left,
         "right": step.right,
         "verdict": step.verdict,
+        "role": step.role,
+        "code": step.code,
         "reason": step.reason,
         "assumptions": step.assumptions,
         "counterexample": asdict(step.counterexample) if step.counterexample else None,

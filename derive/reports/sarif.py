@@ -43,6 +43,8 @@ def _results(document: CheckedDocument, strict: bool) -> Iterator[Json]:
         result = _result(
             step.verdict, step, message(finding), _region(finding.source, finding.mark)
         )
+        if step.code:  # Not the rule's id, by which services filter and remember their alerts.
+            result["properties"] = {"code": step.code}
         if step.repairs and step.cell is None:
             result["fixes"] = [_fix(finding, repair) for repair in step.repairs[:SHOWN_REPAIRS]]
         yield result

@@ -7,7 +7,7 @@ from click import style, unstyle
 from derive.documents.model import Problem
 from derive.reports.excerpt import excerpt
 from derive.reports.records import CheckedDocument, Finding, Report, failing
-from derive.reports.wording import evidence, one_line, place, printable, statement
+from derive.reports.wording import evidence, grounds, one_line, place, printable, statement
 from derive.verdicts.records import Step, Verdict
 
 COLOURS = {
@@ -58,7 +58,7 @@ def _document(document: CheckedDocument, strict: bool, verbose: bool) -> Iterato
             yield from ("", *_excerpt(finding), "")
         else:
             yield f"  {statement(finding.step)}"
-        yield from (f"  {line}" for line in evidence(finding, reading=verbose))
+        yield from (f"  {line}" for line in evidence(finding, verbose=verbose))
         yield ""
     yield from (describe_problem(problem, document) for problem in document.problems)
     if document.problems:
@@ -67,7 +67,7 @@ def _document(document: CheckedDocument, strict: bool, verbose: bool) -> Iterato
 
 def _heading(step: Step) -> str:
     verdict = style(step.verdict, fg=COLOURS[step.verdict], bold=True)
-    reason = f": {one_line(step.reason)}" if step.reason else ""
+    reason = f": {grounds(step)}" if step.reason or step.code else ""
     return f"{style(place(step), bold=True)}: {verdict}{reason}"
 
 

@@ -13,7 +13,7 @@ LONGEST_QUOTED_EDIT = 30  # characters; a longer one would say the new side twic
 MEANINGS = {
     Verdict.PROVED: "shown symbolically for all sizes, and it agrees numerically",
     Verdict.CONFIRMED: "held in every model tried",
-    Verdict.WRONG: "has a counterexample that no missing context explains",
+    Verdict.WRONG: "has a counterexample or shapes that cannot conform, and no excuse",
     Verdict.DOUBTFUL: "fails as read, or needs an assumption that the text does not state",
     Verdict.GIVEN: "a definition, assumption, constraint or equation to solve",
     Verdict.UNCHECKED: "could not be read or evaluated",
@@ -43,9 +43,15 @@ def statement(step: Step) -> str:
     return one_line(f"{step.left} {step.relation} {step.right}")
 
 
+def grounds(step: Step) -> str:
+    """The reason for a step's verdict, and then its code if it has one."""
+    return one_line(f"{step.reason} [{step.code}]" if step.code else step.reason)
+
+
 def describe_counterexample(example: Counterexample) -> str:
     values = ", ".join(f"{symbol} = {value}" for symbol, value in example.values.items())
-    sides = f"the left side is {example.left}, the right side is {example.right}"
+    first, second = example.compared
+    sides = f"{first} is {example.left}, {second} is {example.right}"
     return one_line(f"with {values}:" if values else "here") + " " + one_line(sides)
 
 
@@ -64,10 +70,12 @@ def _describe_repair(repair: Repair, finding: Finding) -> str:
     return f"{describe_edit(repair, finding.source)}, giving {one_line(repair.side)}"
 
 
-def evidence(finding: Finding, *, reading: bool = False) -> Iterator[str]:
+def evidence(finding: Finding, *, verbose: bool = False) -> Iterator[str]:
     """What there is to say about a finding beyond its reason, a line at a time."""
     step = finding.step
-    if reading and step.reading:
+    if verbose:
+        yield f"role: {step.role}"
+    if verbose and step.reading:
         yield f"read as: {one_line(step.reading)}"
     if step.assumptions:
         yield f"using: {one_line('; '.join(step.assumptions))}"
@@ -78,9 +86,9 @@ def evidence(finding: Finding, *, reading: bool = False) -> Iterator[str]:
     for rank, repair in enumerate(step.repairs[:SHOWN_REPAIRS]):
         yield f"{'or' if rank else 'likely fix'}: {_describe_repair(repair, finding)}"
     if step.hint:
-        yield f"hint: {one_line(step.hint)}"
+        yield f"hint: to settle it, state {one_line(step.hint)}"
 
 
 def message(finding: Finding) -> str:
     """The reason and the evidence, for a place that shows the source itself."""
-    return "\n".join([one_line(finding.step.reason), *evidence(finding)])
+    return "\n".join([grounds(finding.step), *evidence(finding)])

@@ -40,6 +40,17 @@ def test_an_unchanged_file_is_neither_read_nor_judged_again(course, calls):
     assert calls == ["read_file", "judge_document"]
 
 
+def test_roles_codes_and_what_was_compared_come_back_from_the_cache(course, calls):
+    density = r"The density is $$p(x) = \frac{1}{\sqrt{\pi}} \exp(-x^2/2)$$"
+    course({"a.md": f"Define $c := 2$. {density}"})
+    first = derive.check_files("a.md")
+    definition, wrong = derive.check_files("a.md").steps
+    assert calls == ["read_file", "judge_document"]
+    assert (definition, wrong) == first.steps
+    assert (definition.role, wrong.code) == ("definition", "not-normalised")
+    assert wrong.counterexample.compared[0] == "its integral"
+
+
 def test_an_edit_is_noticed_even_with_the_same_size_and_time(course):
     file = course({"a.md": SLIP}) / "a.md"
     assert not holds("a.md")

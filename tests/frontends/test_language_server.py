@@ -58,6 +58,8 @@ def test_a_slip_is_marked_explained_fixed_and_cleared(course):
         (slip,) = await editor.open(uri, TEXT)
         assert (slip.range, slip.severity) == (FAULT, lsp.DiagnosticSeverity.Error)
         assert "the left side is" in slip.message
+        assert slip.message.splitlines()[0].endswith("[slip]")
+        assert (slip.code, slip.data) == ("wrong", {"code": "slip"})
 
         hover = await editor.text_document_hover_async(lsp.HoverParams(document, FAULT.start))
         assert "read as: (x + 1)^{2} =" in hover.contents.value

@@ -72,7 +72,7 @@ def test_two_links_with_one_fault_are_one_finding(made_report):
 def test_unsettled_steps_are_shown_when_they_fail_the_run_or_are_asked_for(made_report):
     report = made_report(CHAIN, verdict=Verdict.DOUBTFUL, reading="p = q", hint="a > 0")
     assert render_terminal(report) == "1 step: 1 doubtful\n"
-    assert "hint: a > 0" in render_terminal(report, strict=True)
+    assert "hint: to settle it, state a > 0" in render_terminal(report, strict=True)
     assert "read as: p = q" in render_terminal(report, verbose=True)
     assert (report.exit_status(), report.exit_status(strict=True)) == (0, 1)
 

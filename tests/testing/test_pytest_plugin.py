@@ -58,6 +58,7 @@ def test_notes_are_collected_as_derive_check_finds_them(run):
     printed = run(files, "--derive-notes")
     assert "1 failed, 1 passed, 1 skipped" in printed
     assert "week/wrong.md:1:11: wrong" in printed
+    assert "[slip]" in printed
 
 
 def test_strict_fails_on_what_could_not_be_checked(run):

@@ -20,7 +20,13 @@ _MOST_DRAWS = 150
 
 
 def satisfy(
-    setting: Setting, style: Style, mode: Mode, equations: Sequence[Node], purse: Purse
+    setting: Setting,
+    style: Style,
+    mode: Mode,
+    equations: Sequence[Node],
+    purse: Purse,
+    *,
+    moving: str = "",  # the plain name of the one symbol to move, if not all
 ) -> Style | None:
     """`style` adjusted so that every equation holds for all values of its free indices."""
     model = Model(setting, style)
@@ -28,6 +34,7 @@ def satisfy(
     try:
         _residuals(first, equations)
         draws = [d for d, (_, domain) in model.drawn.items() if not domain.is_discrete]
+        draws = [draw for draw in draws if moving in ("", draw[0])]
         if not 0 < len(draws) <= _MOST_DRAWS:
             return None
         point = np.array([model.drawn[draw][0] for draw in draws], dtype=float)

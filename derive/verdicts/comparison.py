@@ -300,9 +300,11 @@ class Trial:
             elif self.constraints and (misses := misses + 1) > 3:
                 return
 
-    def admitted(self, style: Style, mode: Mode) -> Style | None:
+    def admitted(self, style: Style, mode: Mode, moving: str = "") -> Style | None:
         if self.constraints:
-            adjusted = satisfy(self.setting, style, mode, self.constraints, self.purse)
+            adjusted = satisfy(
+                self.setting, style, mode, self.constraints, self.purse, moving=moving
+            )
             if adjusted is None:
                 return None
             style = adjusted

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
 import numpy as np
 
-from derive.context.domains import family
+from derive.context.domains import Domain, family
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Model, Style
 from derive.evaluation.values import NotEvaluable, Slot, TooCostly, Value
+from derive.expression.names import plain
 from derive.expression.tree import INFINITY, Node, Op, number
 from derive.tex.printer import to_tex
 from derive.verdicts.claims import Form
@@ -22,6 +26,7 @@ from derive.verdicts.samples import Sample, high_precision
 
 _PLOT_POINTS = 41
 _WORK = 300_000
+_BINDING = (Op.MOMENT, Op.PROBABILITY, Op.INTEGRAL)  # which draw values only to find their bearings
 
 
 def refute(
@@ -33,16 +38,12 @@ def refute(
         return None
     trial.purse.left = _WORK
     for mode in _modes(trial, failure):
-        try:
-            if (style := _witness(trial, mode, failure)) is not None and (
-                sample := _settled(trial, style, mode)
-            ):
-                example = _describe(trial, sample, style, mode)
-                return replace(example, compared=compared or example.compared), _curves(
-                    trial, sample
-                )
-        except NotEvaluable:
-            continue
+        with suppress(NotEvaluable):
+            for style in _witnesses(trial, mode, failure):
+                if sample := _settled(trial, style, mode):
+                    example = _describe(trial, sample, style, mode)
+                    example = replace(example, compared=compared or example.compared)
+                    return example, _curves(trial, sample)
     return None
 
 
@@ -59,18 +60,32 @@ def _modes(trial: Trial, failure: Attempt) -> list[Mode]:
     return [] if is_series else trial.modes[:1]
 
 
-def _witness(trial: Trial, mode: Mode, failure: Attempt) -> Style | None:
-    """A model in which the claim fails: one with simple numbers, if there is any."""
+def _witnesses(trial: Trial, mode: Mode, failure: Attempt) -> Iterator[Style]:
+    """Models in which the claim fails: first one with simple numbers, if there is any."""
     styles = islice(trial.styles(mode), 16 if trial.setting.is_piecewise else 8)
     failing = list(islice((s for s in styles if trial.holds_at(s, mode) is False), 2))
     if len(failing) < 2:
         is_rare = failure.outcome.is_probed or trial.claim.form is Form.ORDER
-        return failure.outcome.style if is_rare and failure.outcome.status is Status.FAILS else None
-    for seed in range(4):
-        simple = trial.admitted(Style(seed, 0, "simple"), mode)
-        if simple is not None and trial.holds_at(simple, mode) is False:
-            return simple
-    return failing[0]
+        if failure.outcome.status is not Status.FAILS or not is_rare:
+            return
+        failing = [failure.outcome.style]
+    left = trial.purse.left
+    simple = _simple(trial, mode)
+    trial.purse.left = left  # the verdict must not depend on how long that search took
+    yield from filter(None, (simple, failing[0]))
+
+
+def _simple(trial: Trial, mode: Mode) -> Style | None:
+    styles = [Style(seed, signs, "simple") for signs in (0, 1) for seed in range(4)]
+    # An equation that is solved for one symbol leaves the others whole numbers.
+    unknowns = sorted({plain(s.name) for s in trial.claim.left.free}) if trial.constraints else []
+    tries = [(style, name) for name in unknowns[:2] for style in styles[:2]]
+    with suppress(NotEvaluable):
+        for style, moving in (*tries, *((style, "") for style in styles)):
+            admitted = trial.admitted(style, mode, moving)
+            if admitted is not None and trial.holds_at(admitted, mode) is False:
+                return admitted
+    return None
 
 
 def _settled(trial: Trial, style: Style, mode: Mode) -> Sample | None:
@@ -88,7 +103,8 @@ def _settled(trial: Trial, style: Style, mode: Mode) -> Sample | None:
     return rough if agrees else None
 
 
-def show(value: Value) -> str:
+def show(value: Value, *, decimal: bool = False) -> str:
+    """A fraction where the value is one, unless it is to be compared with a `decimal`."""
     array = np.asarray(value, dtype=float)
     if array.size > 1:
         rows = [
@@ -98,7 +114,10 @@ def show(value: Value) -> str:
         return "(" + "; ".join(rows) + ")"
     single = array.item()
     fraction = Fraction(single).limit_denominator(1000)
-    if abs(fraction - single) <= 1e-12 * abs(single) and abs(fraction.numerator) < 1e7:
+    # A numerical derivative has fewer digits, which are enough to tell a small fraction.
+    tolerance = 1e-9 if fraction.denominator * abs(fraction.numerator) < 1000 else 1e-12
+    is_exact = abs(fraction - single) <= tolerance * abs(single) and abs(fraction.numerator) < 1e7
+    if is_exact and not (decimal and fraction.denominator > 1):
         return str(fraction)
     return f"{single:.6g}"
 
@@ -112,19 +131,59 @@ def _name(slot: Slot, symbol: Node) -> str:
     return to_tex(symbol.with_args(map(filled, symbol.args, slot[1])))
 
 
-def _values(evaluate: Evaluator) -> dict[str, str]:
+def _values(evaluate: Evaluator, idle: Collection[Slot] = ()) -> dict[str, str]:
     named = {
         _name(slot, symbol): evaluate.drawn[slot]
         for slot, symbol in evaluate.symbols.items()
-        if slot in evaluate.drawn
+        if slot in evaluate.drawn and slot not in idle
     }
     return {name: show(named[name]) for name in sorted(named)}
 
 
+def _idle(trial: Trial, sample: Sample, style: Style, mode: Mode) -> set[Slot]:
+    """The symbols that were given values which neither side uses, as the X of E[X] is."""
+    first, idle = sample.evaluator, set[Slot]()
+    if not trial.setting.has(*_BINDING) or trial.constraints:
+        return idle
+    with suppress(NotEvaluable):
+        for name in sorted({slot[0] for slot in first.symbols}):
+            own = {draw: drawn for draw, drawn in first.model.drawn.items() if draw[0] == name}
+            slots = {slot for slot in first.symbols if slot[0] == name}
+            if not own:
+                continue
+            moves = ({draw: _other(*drawn, far) for draw, drawn in own.items()} for far in (-9, 9))
+            others = (
+                trial.sample(style._replace(adjusted={**style.adjusted, **moved}), mode)
+                for moved in moves
+            )
+            if all(other and _is_unmoved(sample, other) for other in others):
+                idle |= slots
+    return idle
+
+
+def _other(value: float, domain: Domain, step: int) -> float:
+    """A value well away in one direction, so as to cross any threshold that a side tests for."""
+    if domain.values:
+        return min(domain.values) if step < 0 else max(domain.values)
+    if domain.is_discrete:
+        return int(min(max(value + step // 3, domain.low), domain.high))
+    end = domain.low if step < 0 else domain.high
+    return value + step / 2 if math.isinf(end) else (value + 4 * end) / 5
+
+
+def _is_unmoved(first: Sample, second: Sample) -> bool:
+    return all(np.array_equal(a, b) for a, b in zip(first[:2], second[:2], strict=True))
+
+
 def _describe(trial: Trial, sample: Sample, style: Style, mode: Mode) -> Counterexample:
-    values, left, right = _values(sample.evaluator), show(sample.left), show(sample.right)
+    numbers = (n for side in (trial.claim.left, trial.claim.right) for n in side.find(Op.NUMBER))
+    decimal = any("." in numeral.name for numeral in numbers)
+    left, right = (show(side, decimal=decimal) for side in (sample.left, sample.right))
     if trial.claim.form in (Form.EQUAL, Form.ORDER):
-        return Counterexample(values, left, right)
+        return Counterexample(
+            _values(sample.evaluator, _idle(trial, sample, style, mode)), left, right
+        )
+    values = _values(sample.evaluator)
     # A ratio, a difference or a ranking needs a second point to be seen to change.
     present = {family(member) for member in trial.claim.right.free}
     moving = next(

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from derive.context.ellipses import shift
 from derive.context.notation import INDEX_LETTERS
 from derive.expression import substitution
-from derive.expression.names import is_bold, is_capital, letter, plain
+from derive.expression.names import decorate, is_bold, is_capital, letter, plain
 from derive.expression.tree import (
     CALLS,
     INFINITY,
@@ -45,12 +46,27 @@ class Edit(NamedTuple):
     telling: bool = True
     is_repeated: bool = False  # made wherever a part equal to `old` stands
 
+    @property
+    def takes_away(self) -> bool:
+        """Whether it removes or rebuilds something, rather than mend a character or add one."""
+        return self.what not in _MISTYPED and not self.what.startswith("a missing")
+
     def applied_to(self, tree: Node) -> Node:
         change = substitution.replace_equal if self.is_repeated else substitution.replace
         return change(tree, self.old, self.new)
 
 
 SYMBOL, INDEX = "a symbol", "an index"
+_MISTYPED = (
+    SYMBOL,
+    INDEX,
+    "a sign",
+    "a number",
+    "the index of a sum",
+    "the range of a sum",
+    "an argument off by one",
+    "the variable of an integral",
+)
 _COUNTING = INDEX_LETTERS | {"n", "m", "N", "t"}
 
 _OBLONG = frozenset({"X", "W", "U", "V", "J", "Z", r"\Phi"})
@@ -64,24 +80,59 @@ def edits_of(tree: Node, other: Node, symbols: Sequence[Node]) -> list[Edit]:
     shared = set(other.walk())
     unbound = tree.free - other.free
     found: list[Edit] = []
-    for node, parent, bound in _places(tree, None, ()):
+    # Of edits that are as likely, the later and inner comes first: b in a + b, and not a.
+    for node, parent, bound in reversed(list(_places(tree, None, ()))):
         is_copy = node in shared and node.size > 2 and not node.free & unbound
         if is_copy and parent in shared:
             continue
         found += _around(node, parent)
-        if parent and parent.op in (Op.ADD, Op.NEG) and node.op is not Op.NEG:
-            missing = (s for s in symbols[:3] if s not in tree.free and s.name not in _COUNTING)
-            found += (
-                Edit(node, multiply(s, node), "a missing factor", 8, telling=False) for s in missing
-            )
+        if (not parent or parent.op in (Op.ADD, Op.NEG)) and node.op is not Op.NEG:
+            found += _missing_factors(node, tree, symbols)
         if parent and parent.op in (Op.ADD, Op.NEG, Op.MUL) and node.op is not Op.NEG:
             found += _repeats(node, parent, other)
         if not is_copy:
             found += _within(node, parent, bound, symbols)
     if tree.op is not Op.NEG:
-        found.append(Edit(tree, negate(tree), "a sign", 1))
+        found.append(Edit(tree, _negated(tree), "a sign", 1))
     found += _everywhere(tree, found)
+    found += _exchanges(tree, other)
+    lost = _lost(tree, other)
+    found = [edit._replace(rank=lost[edit.what]) if edit.what in lost else edit for edit in found]
     return sorted(found, key=lambda edit: edit.rank)
+
+
+def _lost(tree: Node, other: Node) -> dict[str, float]:
+    """Better ranks for putting back a function that the other side has more of."""
+    ours, theirs = (Counter(f.name for f in side.find(Op.FUNCTION)) for side in (tree, other))
+    kinds = {"log": "a missing logarithm", "sqrt": "a missing root"}
+    return {what: 3.25 for name, what in kinds.items() if theirs[name] > ours[name]}
+
+
+def _negated(tree: Node) -> Node:
+    """`b - a` for `a - b`, and not `-(a - b)`."""
+    if tree.op is not Op.ADD:
+        return negate(tree)
+    terms = [term.args[0] if term.op is Op.NEG else negate(term) for term in tree.args]
+    return add(*(terms[::-1] if len(terms) == 2 and terms[1].op is not Op.NEG else terms))
+
+
+def _missing_factors(term: Node, tree: Node, symbols: Sequence[Node]) -> Iterator[Edit]:
+    is_reciprocal = term.op is Op.DIV and term.args[0] == ONE
+    for factor in (s for s in symbols[:3] if s.name not in _COUNTING):
+        if is_reciprocal:
+            yield Edit(term.args[0], factor, "a missing factor", 8, telling=False)
+        elif factor not in tree.free:
+            yield Edit(term, multiply(factor, term), "a missing factor", 8, telling=False)
+
+
+def _exchanges(tree: Node, other: Node) -> Iterator[Edit]:
+    """Two symbols, each written for the other throughout a numerator or a side."""
+    for part in (tree.args[0], tree) if tree.op is Op.DIV else (tree,):
+        written = (n for n in part.find(Op.SYMBOL) if n in part.free and n not in part.subscripts)
+        for first, second in combinations(list(dict.fromkeys(written))[:4], 2):
+            new = substitution.substitute(part, {first: second, second: first})
+            if other not in new.walk():  # that would only say that the other side is itself
+                yield Edit(part, new, "two symbols exchanged", 8, telling=False)
 
 
 def _repeats(node: Node, parent: Node, other: Node) -> Iterator[Edit]:
@@ -130,9 +181,12 @@ def _around(node: Node, parent: Node | None) -> Iterator[Edit]:
     """Edits that keep `node` whole."""
     place = parent.op if parent else None
     if node.op is Op.NEG:
-        yield Edit(node, node.args[0], "a sign", 0)
-    elif place is Op.ADD or (place in (Op.FUNCTION, Op.POW) and node.op in (Op.MUL, Op.DIV)):
-        yield Edit(node, negate(node), "a sign", 0 if place is Op.ADD else 2)
+        if not (place is Op.POW and node == MINUS_ONE):  # that exponent is dropped instead
+            yield Edit(node, node.args[0], "a sign", 0)
+    elif parent and place is Op.ADD:
+        yield Edit(node, negate(node), "a sign", 0.25 * (node is parent.args[0]))
+    elif place in (Op.FUNCTION, Op.POW) and node.op in (Op.MUL, Op.DIV):
+        yield Edit(node, negate(node), "a sign", 2)
     if (place is Op.PROBABILITY and node.op is Op.SYMBOL) or (
         place in RANGED and parent and node is not parent.args[0]
     ):
@@ -140,7 +194,7 @@ def _around(node: Node, parent: Node | None) -> Iterator[Edit]:
     is_base = parent is not None and place is Op.POW and node is parent.args[0]
     is_valued = node.op in _VALUED or (node.op in (Op.MUL, Op.DIV) and place in _HOSTS)
     if is_valued and not is_base and not (place is Op.DERIVATIVE and node.op is Op.SYMBOL):
-        yield from _powers(node)
+        yield from _powers(node, parent)
     if node.op is Op.NUMBER and node.name not in "01" and place in (Op.MUL, Op.ADD, Op.DIV):
         yield Edit(node, power(node, TWO), "a missing square", 4)
         yield Edit(node, function("sqrt", node), "a missing root", 5)
@@ -154,17 +208,23 @@ def _around(node: Node, parent: Node | None) -> Iterator[Edit]:
         yield Edit(node, function("log", node), "a missing logarithm", 5)
         if node.op is not Op.POW:
             yield Edit(node, function("sqrt", node), "a missing root", 5)
-    if node.op is Op.SYMBOL and place is Op.MUL and (is_bold(node.name) or is_capital(node.name)):
+    if node.op is Op.SYMBOL and place is Op.MUL and _may_be_array(node):
         yield Edit(node, Node(Op.TRANSPOSE, (node,)), "a missing transpose", 6, _is_oblong(node))
 
 
-def _powers(node: Node) -> Iterator[Edit]:
+def _powers(node: Node, parent: Node | None) -> Iterator[Edit]:
     """A square or an inverse that was left out, written as an author would."""
     if node.op is Op.FUNCTION and node.name in ("exp", "sqrt"):
         return  # an edit of its argument, or taking the root away, does as much
     yield Edit(node, power(node, TWO), "a missing square", 3)
-    if node.op is not Op.DIV:
+    if parent is None and node.op is Op.SYMBOL and not _may_be_array(node):
+        yield Edit(node, divide(ONE, node), "a missing inverse", 3)
+    elif node.op is not Op.DIV:
         yield Edit(node, power(node, MINUS_ONE), "a missing inverse", 3)
+
+
+def _may_be_array(member: Node) -> bool:
+    return is_bold(member.name) or is_capital(member.name)
 
 
 def _is_oblong(node: Node) -> bool:
@@ -186,8 +246,7 @@ def reorderings(tree: Node) -> Iterator[Edit]:
 def _swaps(product: Node) -> Iterator[Edit]:
     for place, (first, second) in enumerate(pairwise(product.args)):
         arrays = [
-            [s for s in factor.free if is_bold(s.name) or is_capital(s.name)]
-            or factor.has(Op.TRANSPOSE)
+            any(map(_may_be_array, factor.free)) or factor.has(Op.TRANSPOSE)
             for factor in (first, second)
         ]
         if all(arrays) and first != second:
@@ -199,21 +258,28 @@ def _swaps(product: Node) -> Iterator[Edit]:
             yield Edit(product, multiply(*factors), "factors in the wrong order", 5, is_gram)
 
 
+def _inverted_runs(product: Node) -> Iterator[Edit]:
+    """The inverse of a run such as `X^T W X`, whose brackets the tree of a product lacks."""
+    factors = product.args
+    for start, first in enumerate(factors):
+        if first.op is Op.TRANSPOSE and first.args[0] in factors[start:]:
+            end = factors.index(first.args[0], start) + 1
+            if end - start < len(factors):
+                inverse = power(multiply(*factors[start:end]), MINUS_ONE)
+                new = multiply(*factors[:start], inverse, *factors[end:])
+                yield Edit(product, new, "a missing inverse", 3)
+
+
 def _within(
     node: Node, parent: Node | None, bound: tuple[Node, ...], symbols: Sequence[Node]
 ) -> Iterator[Edit]:
     match node.op:
         case Op.NUMBER if (value := integer_value(node)) is not None:
-            for new in dict.fromkeys((value - 1, value + 1, 2 * value, value // 2)):
-                is_idle = new <= 1 and _is_factor_or_exponent(node, parent)
-                if new != value and (new > 0 or value == 1) and not is_idle:
-                    yield Edit(
-                        node, number(new), "a number", 1 if new else 5, telling=bool(new and value)
-                    )
+            yield from _numbers(node, value, parent)
         case Op.POW:
             yield Edit(node, node.args[0], "an exponent", 1.5)
             if integer_value(node.args[1]) is None:
-                yield Edit(node.args[1], negate(node.args[1]), "a sign", 2)
+                yield from _exponent(node.args[1])
         case Op.DIV:
             turned = node.args[1] if node.args[0] == ONE else node.with_args(node.args[::-1])
             yield Edit(node, turned, "a fraction upside down", 3)
@@ -226,17 +292,23 @@ def _within(
             yield from _ranged(node)
         case Op.ADD | Op.MUL:
             yield from _parts(node)
-            yield from _swaps(node) if node.op is Op.MUL else ()
+            yield from (*_swaps(node), *_inverted_runs(node)) if node.op is Op.MUL else ()
         case Op.FUNCTION if node.name in ("sqrt", "log", "exp"):
             yield Edit(node, node.args[0], f"a stray {node.name}", 5)
         case Op.FUNCTION if node.name in ("gamma", "digamma", "factorial"):
             for amount in (1, -1):
                 yield Edit(node.args[0], shift(node.args[0], amount), "an argument off by one", 4)
+        case Op.FUNCTION if node.name == "binomial":
+            for arg, amount in ((arg, amount) for arg in node.args for amount in (1, -1)):
+                yield Edit(arg, shift(arg, amount), "an argument off by one", 4, telling=False)
         case Op.INTEGRAL:
             for other in sorted(node.free, key=repr):
                 if other in symbols[:3] and not other.args:
                     yield Edit(node.args[1], other, "the variable of an integral", 6)
         case Op.CALL:
+            if "^" not in (head := node.args[0]).name:
+                inverse = Node(Op.SYMBOL, head.args, decorate(head.name, "%s^{-1}"))
+                yield Edit(head, inverse, "a missing inverse", 3)
             yield from (
                 Edit(node.args[0], f, SYMBOL, 7, telling=False)
                 for f in symbols
@@ -244,6 +316,26 @@ def _within(
             )
         case Op.SYMBOL:
             yield from _symbol(node, bound, symbols)
+
+
+def _numbers(node: Node, value: int, parent: Node | None) -> Iterator[Edit]:
+    place = parent.op if parent else None
+    across = [integer_value(a) for a in parent.args if a is not node] if parent else []
+    for new in dict.fromkeys((value - 1, value + 1, 2 * value, value // 2)):
+        is_idle = new <= 1 and _is_factor_or_exponent(node, parent)
+        is_idle |= not new and place in (Op.ADD, Op.NEG)
+        if new != value and (new > 0 or value == 1) and not is_idle:
+            is_unreduced = place is Op.DIV and math.gcd(new, next(iter(across), 1) or 1) > 1
+            rank = 5 if not new else 2 if is_unreduced else 1
+            yield Edit(node, number(new), "a number", rank, telling=bool(new and value))
+
+
+def _exponent(exponent: Node) -> Iterator[Edit]:
+    if exponent.op is not Op.NEG:
+        yield Edit(exponent, _negated(exponent), "a sign", 2)
+    if exponent.op in (Op.SYMBOL, Op.ADD):
+        for amount in (-1, 1):  # a shift of the index would do as much, so it proves nothing
+            yield Edit(exponent, shift(exponent, amount), "an exponent", 5, telling=False)
 
 
 def _is_factor_or_exponent(node: Node, parent: Node | None) -> bool:

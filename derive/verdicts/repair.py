@@ -16,6 +16,7 @@ from derive.expression.tree import (
     Node,
     Op,
 )
+from derive.verdicts.blemishes import is_contorted
 from derive.verdicts.edits import SYMBOL, Edit, edits_of
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.screens import Screen
@@ -45,12 +46,17 @@ class Fix:
     def tree(self) -> Node:
         return self.edit.applied_to(self.written)
 
+    def changes_the_question(self, link: Link) -> bool:
+        """Whether it bends the side that the author started from, to fit what was made of it."""
+        is_answered = not link.right.free and link.right.op is not Op.ADD
+        return not self.side and (self.edit.takes_away or is_answered)
+
 
 Wanted = Callable[[Fix], bool]
 
 
 def find_fixes(link: Link, sides: tuple[int, ...] = (1, 0), wanted: Wanted = bool) -> list[Fix]:
-    """Up to three of the `wanted` fixes, under the first reading that has any, likeliest first."""
+    """Up to three `wanted` fixes a side, under the first reading that has any, likeliest first."""
     failures = _promising(link.attempts)
     if not failures or link.left.size + link.right.size > _LARGEST:
         return []
@@ -58,8 +64,8 @@ def find_fixes(link: Link, sides: tuple[int, ...] = (1, 0), wanted: Wanted = boo
     link.purse.left = _WORK
     for place, failure in enumerate(failures):
         found = _Round(link, failure, edits, is_remote=place > 1).fixes(wanted)
-        if link.purse.left > 0 and (fixes := list(islice(found, _MOST_REPAIRS))):
-            return sorted(fixes, key=lambda fix: -fix.side)
+        if link.purse.left > 0 and (fixes := list(found)):
+            return sorted(fixes, key=lambda fix: (-fix.side, is_contorted(fix.tree, fix.written)))
     return []
 
 
@@ -106,10 +112,14 @@ class _Round:
         self._tried: dict[int, bool] = {}  # by the identity of the fix
 
     def fixes(self, wanted: Wanted) -> Iterator[Fix]:
-        purse, limit, is_begun = self.link.purse, math.inf, False
+        """A fix of the left side does not end the search of the right, which is likelier wrong."""
+        purse, is_begun = self.link.purse, False
+        limits, counts = [math.inf, math.inf], [0, 0]  # by side
         for rank, fix in self._candidates:
-            if purse.left < _KEPT_FOR_FITTED or rank > limit:
+            if purse.left < _KEPT_FOR_FITTED or rank > limits[1] or counts[1] == _MOST_REPAIRS:
                 break
+            if rank > limits[fix.side] or counts[fix.side] == _MOST_REPAIRS:
+                continue
             if rank > _COMMON and (self.is_remote or purse.left < _KEPT_FOR_COMMON):
                 break
             purse.left -= 10 * (1 + len(self.failure.reading.rules))
@@ -118,10 +128,12 @@ class _Round:
                 if not self._screens:
                     return
                 if not self._is_futile(fix) and self._mends(fix):
-                    limit = min(limit, rank + 2)
+                    limits[fix.side] = min(limits[fix.side], rank + 2)
+                    counts[fix.side] += 1
                     yield fix
-        if is_begun and limit >= _FITTED:
-            yield from (fix for fix in self._fitted if wanted(fix) and self._mends(fix))
+        if is_begun and limits[1] >= _FITTED:
+            fitted = (fix for fix in self._fitted if wanted(fix) and self._mends(fix))
+            yield from islice(fitted, _MOST_REPAIRS - counts[1])
 
     @cached_property
     def _candidates(self) -> list[tuple[float, Fix]]:
@@ -169,6 +181,8 @@ class _Round:
             link = self.link
             pair = (link.left, fix.tree) if fix.side else (fix.tree, link.right)
             reading = link.replay(self.failure.reading, *pair)
-            passes = any(s.passes(link, reading.left, reading.right) for s in self._screens)
-            self._tried[id(fix)] = passes and link.attempt(reading).holds
+            self._tried[id(fix)] = False
+            with suppress(ValueError):  # NumPy's, at arrays that an edit has made senseless
+                passes = any(s.passes(link, reading.left, reading.right) for s in self._screens)
+                self._tried[id(fix)] = passes and link.attempt(reading).holds
         return self._tried[id(fix)]

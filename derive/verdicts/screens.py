@@ -132,7 +132,7 @@ class Screen:
                 if size and (share := _simple(float(left - right) / size)) is not None:
                     term = _scaled(share, _monomial(factors)) if factors else _scaled(share, None)
                     terms = tree.args if tree.op is Op.ADD else (tree,)
-                    middle = max(1, len(terms) - 1)
+                    middle = max(1, len(terms) - bool(factors))  # a constant goes last
                     yield Edit(
                         tree,
                         add(*terms[:middle], term, *terms[middle:]),

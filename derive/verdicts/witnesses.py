@@ -34,6 +34,9 @@ def _mended(case: Case, fix: Fix, link: Link | None = None) -> Evidence | None:
     assert fix.failure.trial is not None
     reason = f"the sides are not {fix.failure.trial.claim.form.value}; the slip looks like "
     evidence = case.blaming(fix, reason + fix.edit.what, link)
+    is_useless = fix.changes_the_question(case.link) or not (evidence.repairs or fix.written.free)
+    if is_useless and accomplice is None and link is None:
+        return replace(_against_the_right(case, fix.failure), fix=fix)
     return replace(evidence, accomplice=accomplice, is_after=bool(fix.side))
 
 
@@ -103,9 +106,9 @@ def _reversed_sign(case: Case) -> Iterator[Evidence]:
     turned = Link(_REVERSED[link.sign], link.left, link.right, link.context)
     if turned.attempt(case.failures[0].reading).holds:
         sign = case.statement.signs[case.place].span
-        repair = Repair(
-            sign, turned.sign, f"{to_tex(link.left)} {turned.sign} {to_tex(link.right)}"
-        )
+        text, sides = case.statement.source.text, case.statement.sides[case.place :][:2]
+        left, right = (" ".join(text[slice(*side.span)].split()) for side in sides)
+        repair = Repair(sign, turned.sign, f"{left} {turned.sign} {right}")
         yield Evidence("the inequality points the wrong way", case.failures[0], sign, (repair,))
 
 
@@ -129,14 +132,20 @@ def _closed(case: Case) -> Iterator[Evidence]:
     if case.purpose.role not in (Role.CLAIM, Role.OPEN) or case.rival:
         return
     for failure in (failure for failure in case.failures if is_closed(case, failure)):
-        assert failure.trial is not None
-        side = case.statement.sides[case.place + 1]
-        reason = f"the sides are not {failure.trial.claim.form.value}"
-        fix = next((f for f in case.fixes if f.side and f.failure is failure), None)
-        if fix is not None:
-            yield replace(case.blaming(fix, reason), fix=None)
-        else:
-            yield Evidence(reason, failure, side.span, true_value(case.link, failure, side))
+        yield _against_the_right(case, failure)
+
+
+def _against_the_right(case: Case, failure: Attempt) -> Evidence:
+    """Blames the right side, and offers an edit of it or else its true value."""
+    assert failure.trial is not None
+    link, side = case.link, case.statement.sides[case.place + 1]
+    reason = f"the sides are not {failure.trial.claim.form.value}"
+    is_unsearched = not (case.fixes or case.is_claim) and link.sign == "="
+    fixes = find_fixes(link, (1,)) if is_unsearched else case.fixes
+    fix = next((f for f in fixes if f.side and f.failure is failure), None)
+    if fix is not None and (evidence := case.blaming(fix, reason)).repairs:
+        return replace(evidence, fix=None)
+    return Evidence(reason, failure, side.span, true_value(link, failure, side))
 
 
 def _disagreement(case: Case) -> Iterator[Evidence]:

@@ -19,6 +19,7 @@ from derive.expression.tree import (
     ONE,
     RANGED,
     TWO,
+    ZERO,
     Node,
     Op,
     add,
@@ -96,6 +97,8 @@ def edits_of(tree: Node, other: Node, symbols: Sequence[Node]) -> list[Edit]:
         found.append(Edit(tree, _negated(tree), "a sign", 1))
     found += _everywhere(tree, found)
     found += _exchanges(tree, other)
+    if other == ZERO:  # the logarithm of a side is 0 whenever some fact makes that side 1
+        found = [edit for edit in found if edit.new != function("log", tree)]
     lost = _lost(tree, other)
     found = [edit._replace(rank=lost[edit.what]) if edit.what in lost else edit for edit in found]
     return sorted(found, key=lambda edit: edit.rank)

@@ -126,6 +126,12 @@ def test_the_first_fix_is_the_natural_one(left, right, first):
     assert step.repairs[0].side == first
 
 
+def test_a_logarithm_is_not_put_around_a_one_to_make_it_zero():
+    step = derive.check(note(r"0", r"\sin^2 x + \cos^2 x")).steps[-1]
+    assert not step.verdict.holds
+    assert not any(r"\log" in repair.side for repair in step.repairs)
+
+
 def test_the_side_that_was_set_is_not_bent_to_fit_the_answer():
     (step,) = derive.check(
         note(r"\log \frac{e^{z_c}}{\sum_{j=1}^K e^{z_j}}", r"z_c - \sum_{j=1}^K z_j")

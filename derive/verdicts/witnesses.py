@@ -140,7 +140,7 @@ def _against_the_right(case: Case, failure: Attempt) -> Evidence:
     assert failure.trial is not None
     link, side = case.link, case.statement.sides[case.place + 1]
     reason = f"the sides are not {failure.trial.claim.form.value}"
-    is_unsearched = not (case.fixes or case.is_claim) and link.sign == "="
+    is_unsearched = not case.fixes and link.sign == "="  # here any edit will do, natural or not
     fixes = find_fixes(link, (1,)) if is_unsearched else case.fixes
     fix = next((f for f in fixes if f.side and f.failure is failure), None)
     if fix is not None and (evidence := case.blaming(fix, reason)).repairs:

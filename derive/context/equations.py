@@ -162,6 +162,7 @@ def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Ite
             is_fixed = letter(parameter.name).isupper() or any(
                 s.op is Op.LABEL for s in parameter.args
             )
+            is_fixed = is_fixed or use is Use.REVERSED
             if parameter.op is Op.SYMBOL and (is_used or not is_fixed):
                 variables |= {parameter}
     stated = relation("=", left, right)

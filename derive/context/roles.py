@@ -11,7 +11,7 @@ from derive.context.givens import stated_law
 from derive.context.lexicon import Word
 from derive.context.statements import Statement
 from derive.context.usual_notation import usual_meaning
-from derive.expression.tree import ABSENT, ONE, ZERO, Node, Op, relation
+from derive.expression.tree import ABSENT, INFINITY, ONE, ZERO, Node, Op, negate, relation
 from derive.tex import vocabulary as words
 
 CLAIMING = words.EQUALS | words.ORDERS | {r"\propto", r"\approx"}
@@ -35,7 +35,7 @@ class Purpose(NamedTuple):
 
 _CLAIM, _OPEN = Purpose(Role.CLAIM), Purpose(Role.OPEN, "it is a condition on its symbols")
 _DEFINES = Purpose(Role.DEFINITION, "it defines its left side")
-_REASONS = ("since", "because", "using")
+REASONS = ("since", "because", "using")
 _CUES = {
     "then": _CLAIM,
     "so": _CLAIM,
@@ -138,7 +138,10 @@ def _of_first_sign(
     is_alone = len(statement.signs) == 1
     if is_plain_name and sign == "=" and is_alone and name == left and left in right.walk():
         return Purpose(Role.UPDATE, "it updates its left side, or is an equation for it")
-    if cue and cue.role is not Role.CLAIM and (is_alone or name is not None):
+    is_fixed = name is not None and not is_alone and name.op is Op.DERIVATIVE and has_value(name)
+    if cue is _CUES["define"] and name is not None and _means_something(name):
+        return Purpose(Role.OPEN, cue.reason, is_by_form=True)
+    if cue and cue.role is not Role.CLAIM and (is_alone or name is not None) and not is_fixed:
         purpose = _DEFINES if is_plain_name and right.free and sign in words.EQUALS else cue
         is_tried = has_value(name) if name is not None else rearranges(left, right)
         return purpose._replace(may_hold=is_tried and _may_hold(sign, left, right))
@@ -192,6 +195,8 @@ def _is_range(statement: Statement, place: int) -> bool:
     left, right = (side.tree for side in statement.sides[place : place + 2])
     if not (left.free or right.free):
         return False
+    if INFINITY in (left, right) or negate(INFINITY) in (left, right):
+        return True
     if all(sign.text in words.ORDERS for sign in statement.signs):
         has_meaning = left.has(Op.MOMENT, Op.PROBABILITY, Op.CALL) and statement.formula.display
         return not has_meaning and any(side.op in (Op.SYMBOL, Op.NUMBER) for side in (left, right))
@@ -206,7 +211,7 @@ def cue_of(statement: Statement) -> Purpose | None:
         return _CLAIM
     for distance, clause in enumerate(_clauses(statement.lead)):
         tags = [word.tag for word in clause]
-        if not distance and tags[-1:] in (["where"], ["for"]) and clause[-1].text not in _REASONS:
+        if not distance and tags[-1:] in (["where"], ["for"]) and clause[-1].text not in REASONS:
             is_identity = statement.formula.display and _works_out(statement)
             return None if is_identity else _CUES["if"]
         for place in reversed(range(len(tags))):
@@ -261,7 +266,8 @@ def _clauses(lead: Sequence[Word]) -> Iterator[list[Word]]:
 def _is_on_purpose(statement: Statement) -> bool:
     """Whether it is asked about, or shown as a mistake, in its sentence or its paragraph so far."""
     sentence = statement.sentence
-    if any(word.tag == "error" for earlier in sentence.so_far for word in earlier.words):
+    heard = (s for s in sentence.so_far if s is sentence or not any(w.is_display for w in s.words))
+    if any(word.tag == "error" for earlier in heard for word in earlier.words):
         return True
     if any(word.tag == "contradiction" for word in sentence.words):
         return True

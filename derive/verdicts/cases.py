@@ -73,7 +73,12 @@ class Case:
             return []
         nearest = min(attempt.reading.imbalance for attempt in link.attempts)
         is_solved = any(attempt.reading.follows for attempt in link.attempts)
-        if not (self.is_claim or nearest <= 1 or is_solved):
+        means = (rule for attempt in link.attempts for rule in attempt.reading.rules)
+        is_of_chances = link.left.has(Op.PROBABILITY) or any(
+            rule.replacement.has(Op.PROBABILITY) for rule in means
+        )
+        has_chances = is_of_chances and link.right.has(Op.PROBABILITY)
+        if not (self.is_claim or nearest <= 1 or is_solved or has_chances):
             return []  # too many symbols stand on one side only
         is_fixed = (
             self.is_left_confirmed or self.rival or (self.name and not self.name.has(Op.MOMENT))

@@ -7,7 +7,7 @@ from derive.context.reading import Reading
 from derive.context.roles import rearranges
 from derive.context.rules import Use
 from derive.expression.names import is_capital, letter, plain
-from derive.expression.tree import TWO, Node, Op
+from derive.expression.tree import ABSENT, TWO, Node, Op
 from derive.verdicts.cases import Case
 from derive.verdicts.links import Attempt
 
@@ -40,7 +40,7 @@ def is_closed(case: Case, failure: Attempt) -> bool:
     if not left:  # numbers alone
         return _is_arithmetic(case, reading)
     if case.opens:
-        return _is_computed(case, reading)
+        return _is_computed(case, reading) or (_is_expansion(case) and _is_plain(case, failure))
     return case.is_claim and _is_plain(case, failure)
 
 
@@ -135,6 +135,13 @@ def _is_computed(case: Case, reading: Reading) -> bool:
         return False
     is_data = any(member.subscripts for member in reading.right.free)
     return not is_data and not reading.right.has(Op.DERIVATIVE, Op.INTEGRAL)
+
+
+def _is_expansion(case: Case) -> bool:
+    """Whether brackets with several symbols in them are multiplied out, which poses no problem."""
+    left, right = case.link.left, case.link.right
+    is_bracket = left.op in (Op.POW, Op.MUL) and rearranges(left, ABSENT)
+    return is_bracket and right.op is Op.ADD and len(left.free) > 1 and not left.has(Op.FUNCTION)
 
 
 def _is_plain(case: Case, failure: Attempt) -> bool:

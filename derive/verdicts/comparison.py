@@ -155,7 +155,8 @@ class Trial:
         return outcome._replace(status=Status.CONDITIONAL, assumption=r"\text{independent}")
 
     def run_in(self, mode: Mode) -> Outcome:
-        wanted = _PIECEWISE_POINTS if self.setting.is_piecewise else _POINTS
+        is_coarse = self.setting.is_piecewise or self.claim.form is Form.MAXIMISER
+        wanted = _PIECEWISE_POINTS if is_coarse else _POINTS
         wanted = _ORDER_POINTS if self.claim.form is Form.ORDER else wanted
         is_copy = self.claim.form is Form.EQUAL and self.claim.left == self.claim.right
         # An integral that has no value in the first models is most often divergent in all.

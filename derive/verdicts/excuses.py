@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from derive.context.described import NAMED_LAWS, laws_named
 from derive.context.lexicon import Word
-from derive.context.roles import sets_to_zero
+from derive.context.roles import REASONS, sets_to_zero
 from derive.context.rules import Rule, Use
+from derive.evaluation.values import NotEvaluable
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import UNBALANCED
 from derive.tex.printer import to_tex
@@ -21,6 +22,8 @@ from derive.verdicts.suppositions import mending, spoken
 
 _SLACK, _LOOSE_SLACK = 0.03, 0.1  # how far rounded inputs, or "about", may move a result
 _RIDERS = ("if", "for", "where", "under")
+_ARITHMETIC = (Op.ADD, Op.MUL, Op.DIV, Op.POW, Op.FUNCTION, Op.SUM, Op.PRODUCT, Op.INTEGRAL)
+_OPERATIONS = (Op.DERIVATIVE, Op.DENSITY)
 _SPIKES = (r"\delta", r"\mathcal{O}", "O", "o")
 
 
@@ -83,12 +86,27 @@ def _from_elsewhere(case: Case, evidence: Evidence) -> Doubt | None:
             return Doubt(f"it fails only if {rule.tex}, but the text speaks of a {other} law")
         if _is_custom(rule):
             return Doubt(f"it fails only if {rule.tex}, which is custom and not stated")
-        if rule.statement and not context.is_sure(rule, is_alone=is_closed):
+        if rule.statement and not context.is_sure(
+            rule, is_alone=is_closed, is_worked_in=_is_worked_in(evidence, rule)
+        ):
             reason = (
                 f"it fails only through line {rule.statement.line}, which may be of another case"
             )
             return Doubt(reason, rule.tex)
     return None
+
+
+def _is_worked_in(evidence: Evidence, rule: Rule) -> bool:
+    """Whether the mended step rearranges what a rule says. Another case would only repeat it."""
+    fix = evidence.fix
+    if fix is None or not (fix.edit.telling and fix.tree.free and fix.tree.args):
+        return False
+    stated = rule.stated.args[1] if rule.stated else rule.replacement
+    return _skeleton(fix.tree) != _skeleton(stated)
+
+
+def _skeleton(tree: Node) -> list[Op]:
+    return sorted((node.op for node in tree.walk() if node.op in _ARITHMETIC), key=str)
 
 
 def _other_law(case: Case, rule: Rule) -> str | None:
@@ -110,7 +128,13 @@ def _redefinition(case: Case, evidence: Evidence) -> Doubt | None:
     rule = case.restating(evidence.failure)
     if rule is None or rule.statement is None or evidence.accomplice:
         return None
-    if case.is_consequence and rule.replacement.free and case.link.right.free:
+    source, own = rule.statement.sentence, case.statement.sentence
+    proof = own.reach.enclosing("proof")
+    is_same_subject = (
+        proof.kind == "proof" and source.reach.holds(proof) and source.reach.kind != "case"
+    )
+    is_derived = case.is_consequence or is_same_subject or _is_worked_in(evidence, rule)
+    if is_derived and rule.replacement.free and case.link.right.free:
         return None
     return Doubt(f"it differs from line {rule.statement.line}, but may give the name a new meaning")
 
@@ -137,8 +161,11 @@ def _in_words(case: Case, evidence: Evidence) -> Doubt | None:
         or evidence.compared
     ):
         return None
-    if evidence.failure.reading.follows:
+    reading, fix = evidence.failure.reading, evidence.fix
+    if reading.follows or any(_is_worked_in(evidence, rule) for rule in reading.rules):
         return None
+    if fix and fix.edit.telling and not is_of_a_field and case.link.left.has(*_OPERATIONS):
+        return None  # no condition would bring a derivative to within one slip of this
     if evidence.failure.trial and is_universal(case, evidence.failure):
         return None
     has_law = any(rule.use is Use.LAW for rule in evidence.failure.reading.rules)
@@ -160,7 +187,7 @@ def _conditions(words: list[Word], openers: tuple[str, ...]) -> Iterator[list[Wo
             clause.append(word)
             continue
         opener = clause[0] if clause else word
-        is_rider = opener.tag in openers and opener.text != "using"
+        is_rider = opener.tag in openers and opener.text not in REASONS
         is_place = opener.text in ("over", "at") and len(clause) > 2
         unknown = ("word", "commuting", *["formula"] * (opener.tag == "under"))
         if is_rider and not is_place and any(w.tag in unknown for w in clause[1:]):
@@ -172,9 +199,12 @@ def _rounding(case: Case, evidence: Evidence) -> Doubt | None:
     link, trial, outcome = case.link, evidence.failure.trial, evidence.failure.outcome
     if trial is None or trial.claim.form is not Form.EQUAL:
         return None
-    sample = trial.sample(outcome.style, outcome.mode)
+    try:
+        sample = trial.sample(outcome.style, outcome.mode)
+    except NotEvaluable:
+        return None
     numbers = [n for side in (trial.claim.left, trial.claim.right) for n in side.find(Op.NUMBER)]
-    if sample is None or sample.left.size != 1:
+    if sample is None or (sample.left.size, sample.right.size) != (1, 1):
         return None
     written = _decimal(link.right) or _decimal(link.left)
     is_inexact = any("." in number.name for number in numbers) or trial.setting.has(Op.MOMENT)
@@ -183,7 +213,7 @@ def _rounding(case: Case, evidence: Evidence) -> Doubt | None:
         if link.sign == r"\approx"
         else _SLACK * (is_inexact and any("." in n.name for n in numbers))
     )
-    is_whole_number = written is not None and not float(sample.left * sample.right).is_integer()
+    is_whole_number = written is not None and (sample.left * sample.right).item() % 1 != 0
     is_near = is_whole_number and sample.difference < _last_place(written) and sample.gap < 0.11
     if sample.gap < slack or is_near:
         return Doubt("the sides differ, but only by as much as rounding would explain")
@@ -213,7 +243,12 @@ def _other_reading(case: Case, evidence: Evidence) -> Doubt | None:
 
 def _dropped_constant(case: Case, evidence: Evidence) -> Doubt | None:
     link, reading = case.link, evidence.failure.reading
-    if sets_to_zero(case.statement) and link.right != ZERO and link.sign == "=":
+    if (
+        sets_to_zero(case.statement)
+        and link.right != ZERO
+        and link.sign == "="
+        and len(case.statement.signs) > 1
+    ):
         scaled = Link(r"\propto", link.left, link.right, link.context)
         if scaled.attempt(reading).holds:
             return Doubt(

@@ -23,10 +23,12 @@ from derive.tex.printer import to_tex
 from derive.tex.vocabulary import ORDERS
 from derive.verdicts.claims import Claim, Form, make_claim
 from derive.verdicts.comparison import BOTH_VANISH, Outcome, Status, Trial
+from derive.verdicts.degeneracy import without_restriction
 from derive.verdicts.premises import by_bayes, constrained, following
 from derive.verdicts.readings import Context
 
 SEARCH_WORK = 150_000  # for all the readings of one link
+_IDLE_TERM = "a restriction makes one of its terms vanish, which shows nothing"
 _FREE_ATTEMPTS = 5
 _MOST_IMBALANCE = 6  # with more quantities on one side only, definitions have led astray
 
@@ -201,7 +203,9 @@ class Link:
             seen.add(key)
             self.attempts.append(self.attempt(reading))
             if self.attempts[-1].holds:
-                return self.attempts[-1]
+                if held := without_restriction(self, self.attempts[-1]):
+                    return held
+                self.attempts[-1] = Attempt(reading, Outcome(Status.UNDECIDED, _IDLE_TERM))
             if self.purse.left < 0 or len(self.attempts) == most:
                 break
         if is_deferred:

@@ -107,10 +107,11 @@ class Context:
     def splitter(self) -> Splitter:
         return Splitter(self.statement.trees, self.declarations)
 
-    def is_sure(self, rule: Rule, *, is_alone: bool) -> bool:
+    def is_sure(self, rule: Rule, *, is_alone: bool, is_worked_in: bool = False) -> bool:
         """Whether a rule surely speaks of what this statement does, so that it may accuse it.
 
         With no edit to back it up, it must be of the same paragraph, example or theorem.
+        `is_worked_in` says that the step, once mended, is seen to be worked out from it.
         """
         source, own = rule.statement, self.statement
         if source is None or source in (*self.scope.assumed, *self.cited, *self.later, own):
@@ -118,15 +119,16 @@ class Context:
         name = rule.pattern.args[1] if rule.pattern.op is Op.MOMENT else rule.pattern
         if self.scope.introduced.get(family(name), -1) > source.place:
             return False
-        if not source.sentence.reach.holds(own.sentence.situation):
-            return False
-        unit = source.sentence.reach.enclosing("example", "theorem", "proof")
-        is_in_unit = unit.kind != "document" and not (is_alone and self._is_reused(rule))
-        is_together = is_in_unit or source.sentence.opening is own.sentence.opening
-        is_local = rule.use in (Use.VALUE, Use.LAW) or (
-            _is_model(rule) and source.section != own.section
-        )
-        return is_together or not (is_alone or is_local)
+        reach, is_near = source.sentence.reach, source.sentence.opening is own.sentence.opening
+        if not reach.holds(own.sentence.situation):
+            is_general = reach.enclosing("example", "proof").kind == "document"
+            return (
+                is_worked_in and is_general and not rule.is_restriction and rule.use is not Use.LAW
+            )
+        unit = reach.enclosing("example", "theorem", "proof")
+        if is_near or (unit.kind != "document" and not (is_alone and self._is_reused(rule))):
+            return True
+        return is_worked_in or not (is_alone or rule.use in (Use.VALUE, Use.LAW))
 
     def _is_reused(self, rule: Rule) -> bool:
         """Whether the document gives the name of a rule several meanings."""
@@ -253,8 +255,9 @@ class Context:
             rank = 0
             for rule in self._candidates(head, reading):
                 # A value from another case could make any step true, unless the symbol vanishes.
+                is_case = rule.use is Use.VALUE or _is_choice_of_function(rule)
                 if rule in tried or (
-                    rule.use is Use.VALUE and head in written and rule.statement not in self.cited
+                    is_case and head in written and rule.statement not in self.cited
                 ):
                     continue
                 tried.add(rule)
@@ -321,9 +324,11 @@ class Context:
             yield reading
 
 
-def _is_model(rule: Rule) -> bool:
-    """Whether it gives a density or a function, which each example is free to choose anew."""
-    return rule.pattern.op in (Op.PROBABILITY, Op.CALL)
+def _is_choice_of_function(rule: Rule) -> bool:
+    """Whether it sets a function to a number or a symbol, as a case does."""
+    value = rule.replacement
+    is_bare = value.op is Op.SYMBOL or not (value.free or value.has(Op.MATRIX))
+    return rule.pattern.op is Op.CALL and is_bare and rule.statement is not None
 
 
 def _is_spent(rule: Rule, reading: Reading) -> bool:

@@ -92,7 +92,18 @@ def _promising(attempts: list[Attempt]) -> list[Attempt]:
     chosen = [a for a in usable[:1] if not a.reading.rules]
     chosen += ranked[:_READINGS]
     chosen += [a for a in usable[-1:] if a.reading.imbalance <= 2]
-    return list({id(a): a for a in chosen if a.reading.imbalance <= _MOST_IMBALANCE}.values())
+    near = (a for a in chosen if a.reading.imbalance <= _MOST_IMBALANCE or _is_of_chances(a))
+    return list({id(a): a for a in near}.values())
+
+
+def _is_of_chances(attempt: Attempt) -> bool:
+    """Whether both sides speak of one joint law, in which unlike probabilities can be equal."""
+    reading = attempt.reading
+    lonely = reading.quantities[0] ^ reading.quantities[1]
+    values = [head for head in lonely if head[0] not in ("probability", "event", Op.MOMENT)]
+    return (
+        reading.left.has(Op.PROBABILITY) and reading.right.has(Op.PROBABILITY) and len(values) < 3
+    )
 
 
 def _symbols(*trees: Node) -> list[Node]:

@@ -104,8 +104,13 @@ class Screen:
         sample = compare(evaluate, *values)
         if sample is None:
             return False
-        # An edit that makes everything vanish explains nothing, unless a side was written as 0.
-        return sample.gap < 1e-4 if sample.size > 1e-9 else ZERO in (link.left, link.right)
+        if sample.size > 1e-9:
+            return sample.gap < 1e-4
+        # An edit that makes everything vanish explains nothing, unless a side was zero before it.
+        return ZERO in (link.left, link.right) or self._cancels(left)
+
+    def _cancels(self, side: Node) -> bool:
+        return side.op is Op.ADD and side in self.values
 
     def fitted(self, tree: Node) -> Iterator[Edit]:
         """Edits read off the numbers: a constant factor, or a term that is a short product."""

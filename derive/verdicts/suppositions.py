@@ -75,7 +75,7 @@ def _domains(setting: Setting) -> Iterator[tuple[Supposition, dict[Node, Domain]
     bases = {family(m) for n in nodes if n.op is Op.POW for m in n.args[0].free}
     for member in _members(setting, 0):
         tex, choices = to_tex(member), []
-        is_bounded = family(member) in setting.declarations.domains
+        is_bounded = family(member) in setting.declarations.domains or member.name[0] == "\\"
         if (family(member) in bases or setting.has(Op.INDICATOR)) and not is_bounded:
             choices.append(("binary", BINARY, rf"{tex} \in \{{0, 1\}}"))
             choices.append(("binary", Domain("integer", values=(-1, 1)), rf"{tex} \in \{{-1, 1\}}"))

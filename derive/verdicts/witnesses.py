@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.context.reading import Reading
+from derive.context.reading import Reading, quantities
 from derive.context.roles import Role, rearranges
 from derive.context.rules import Use
 from derive.expression.names import is_capital
@@ -14,6 +14,7 @@ from derive.tex.parser import BRACE_LABEL
 from derive.tex.printer import to_tex
 from derive.verdicts.cases import Case, Evidence, Witness
 from derive.verdicts.closure import is_closed
+from derive.verdicts.comparison import Status
 from derive.verdicts.densities import misnormalised, mistaken_parameter
 from derive.verdicts.edits import Edit, reorderings
 from derive.verdicts.links import Attempt, Link
@@ -80,11 +81,22 @@ def _slip(case: Case) -> Iterator[Evidence]:
     )
     is_worked = is_worked or (case.is_claim and case.name is not None)
     for evidence in _by_edit(case, "slip"):
-        if is_worked or evidence.failure.reading.rules or link.left.op is Op.PROBABILITY:
+        has_facts = evidence.failure.reading.rules or link.left.op is Op.PROBABILITY
+        if is_worked or has_facts or _is_near_an_identity(case, evidence):
             yield evidence
     if case.is_claim and not case.fixes:
         yield from _under_other_reach(case)
         yield from _reversed_sign(case)
+
+
+def _is_near_an_identity(case: Case, evidence: Evidence) -> bool:
+    """Whether a bare equation, once mended, states a rule for a function, and not just x = x."""
+    left, fix = case.link.left, evidence.fix
+    if fix is None or not fix.side or fix.tree == left or left.free != fix.tree.free:
+        return False
+    return (
+        left.has(Op.FUNCTION, Op.NORM, Op.BARS) and not case.purpose.is_by_form and bool(left.free)
+    )
 
 
 def _under_other_reach(case: Case) -> Iterator[Evidence]:
@@ -126,6 +138,24 @@ def _stray_sign(case: Case) -> Iterator[Evidence]:
         )
         reason = "the sides are not equal; this equals sign seems to stand in the middle of a sum"
         yield Evidence(reason, own, sign, (repair,), accomplice=other)
+
+
+def _detour(case: Case) -> Iterator[Evidence]:
+    """A row that differs from both its neighbours, which agree with each other."""
+    link, following = case.link, case.after
+    if following is None or (link.sign, following.sign) != ("=", "=") or not link.left.free:
+        return
+    around = quantities(link.left) | quantities(following.right)
+    if link.left == following.right or not quantities(link.right) <= around:
+        return  # it may bring in something that the next row takes out again
+    direct = Link("=", link.left, following.right, link.context).search(thorough=False)
+    if direct.holds and not any(rule.is_restriction for rule in direct.reading.rules):
+        own, other = (
+            x.attempt(x.replay(direct.reading, x.left, x.right)) for x in (link, following)
+        )
+        if own.outcome.status is other.outcome.status is Status.FAILS:
+            reason = "the sides are not equal, though the rows before and after this one are"
+            yield Evidence(reason, own, case.statement.sides[case.place + 1].span, accomplice=other)
 
 
 def _closed(case: Case) -> Iterator[Evidence]:
@@ -200,6 +230,7 @@ WITNESSES = [
     ),
     Witness("disagreement", "Two statements of one quantity are one edit apart.", _disagreement),
     Witness("stray-sign", "An equals sign stands in the middle of a sum.", _stray_sign),
+    Witness("detour", "A row differs from both its neighbours, which agree.", _detour),
     Witness("closed", "Both sides are fixed by what the text has said, and differ.", _closed),
     Witness("not-normalised", "A density does not integrate to 1.", _not_normalised),
     Witness("shapes", "Its arrays cannot conform, but would in another order.", _shapes),

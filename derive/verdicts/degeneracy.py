@@ -1,0 +1,51 @@
+"""Whether a step holds only because a restriction hides part of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from derive.expression import substitution
+from derive.expression.tree import Node, Op, negate
+
+if TYPE_CHECKING:
+    from derive.verdicts.links import Attempt, Link
+
+_MOST_TERMS = 6
+
+
+def without_restriction(link: Link, held: Attempt) -> Attempt | None:
+    """`held` if it shows something; else what holds with no independence stated, if that does."""
+    reading, declarations = held.reading, link.context.declarations
+    is_restricted = bool(reading.constraints) or any(r.is_restriction for r in reading.rules)
+    has_cases = bool(reading.rules) and link.left.has(Op.CASES, Op.INDICATOR)
+    terms = _terms(link.right)
+    if (is_restricted or has_cases) and _is_any_idle(link, held, terms):
+        return None
+    covariances = (term for term in _terms(link.right) if _has_covariance(term))
+    if declarations.relations and _is_any_idle(link, held, covariances):
+        general = link.attempt(reading, replace(declarations, relations=[]))
+        return general if general.holds else None
+    return held
+
+
+def _terms(side: Node) -> Iterator[Node]:
+    """The later terms of its sums, which the author would not have written if they were zero."""
+    terms = (term for node in side.find(Op.ADD) for term in node.args[1:])
+    return (term for term in terms if term.free - side.subscripts or term.has(Op.CALL))
+
+
+def _has_covariance(term: Node) -> bool:
+    return any(node.name == "cov" and len(node.args) == 3 for node in term.find(Op.MOMENT))
+
+
+def _is_any_idle(link: Link, held: Attempt, terms: Iterator[Node]) -> bool:
+    """Whether the step would hold just as well with the other sign before one of `terms`."""
+    for term in islice(terms, _MOST_TERMS) if link.sign == "=" and not held.reading.flip else ():
+        turned = term.args[0] if term.op is Op.NEG else negate(term)
+        right = substitution.replace(link.right, term, turned)
+        if link.attempt(link.replay(held.reading, link.left, right)).holds:
+            return term not in set(link.left.walk()) or bool(held.reading.constraints)
+    return False

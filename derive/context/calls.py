@@ -83,7 +83,10 @@ def make_call(resolver: Resolver, head: Node, args: list[Node]) -> Node:
         return _derivative(resolver, head, args[0])
     if _is_probability(head, before, after) or head.name in resolver.document.measures:
         name = "p" if plain(head.name) in _MEASURES else plain(head.name)
-        args = list(map(_with_complements, args))
+        args = [
+            symbol("e").at(a.span) if (a.op, a.name) == (Op.CONSTANT, "e") else _with_complements(a)
+            for a in args
+        ]
         return Node(Op.PROBABILITY, (Node(Op.SYMBOL, head.args, name, head.span), *args))
     return Node(Op.CALL, (head, *args))
 

@@ -54,9 +54,9 @@ _GRAMMAR = {
     " obtain obtains it-follows implies becomes become equivalently solving substituting"
     " rearranging differentiating rewrit* simplif* show shows prove proves see conclude we-have"
     " we-find finally somit daher folgt ergibt gilt erhalten donc ainsi obtient donne portanto"
-    " luego así obtiene obtenemos следовательно получаем получим отсюда поэтому 所以 因此 于是"
-    " 可得 得到 故 即 したがって よって se-tiene se-obtiene se-cumple se-sigue se-verifica logo"
-    " assim obtemos temos",
+    " luego así obtiene obtenemos следовательно получаем получим отсюда поэтому 从而 所以 因此"
+    " 于是 可得 得到 故 即 したがって よって se-tiene se-obtiene se-cumple se-sigue se-verifica"
+    " logo assim obtemos temos",
     "but": "but while whereas although which aber mais pero но 但",
     "that": "that dass que что",
     "define": "denote-by we-denote define* defining call called write we-use we-take we-set"

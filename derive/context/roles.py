@@ -266,7 +266,9 @@ def _clauses(lead: Sequence[Word]) -> Iterator[list[Word]]:
 def _is_on_purpose(statement: Statement) -> bool:
     """Whether it is asked about, or shown as a mistake, in its sentence or its paragraph so far."""
     sentence = statement.sentence
-    heard = (s for s in sentence.so_far if s is sentence or not any(w.is_display for w in s.words))
+    heard = (
+        s for s in sentence.so_far[:2] if s is sentence or not any(w.is_display for w in s.words)
+    )
     if any(word.tag == "error" for earlier in heard for word in earlier.words):
         return True
     if any(word.tag == "contradiction" for word in sentence.words):

@@ -162,7 +162,7 @@ def same_order(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool |
 
 
 def _parts(tree: Node, op: Op) -> list[Node]:
-    is_compound = tree.op in (op, Op.NEG)
+    is_compound = tree.op in (op, Op.NEG) or (op is Op.MUL and tree.op is Op.DIV)
     return [part for arg in tree.args for part in _parts(arg, op)] if is_compound else [tree]
 
 

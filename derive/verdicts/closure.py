@@ -23,6 +23,8 @@ def is_closed(case: Case, failure: Attempt) -> bool:
         return False
     if case.restating(failure) or any(rule.use is Use.REVERSED for rule in reading.rules):
         return False
+    if all(side.op is Op.SYMBOL for side in sides):
+        return False
     if is_universal(case, failure):
         return True
     left, right = map(_variables, sides)

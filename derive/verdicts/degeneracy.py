@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from derive.context.reading import Reading
 from derive.expression import substitution
 from derive.expression.tree import Node, Op, negate
 
@@ -19,7 +20,7 @@ _MOST_TERMS = 6
 def without_restriction(link: Link, held: Attempt) -> Attempt | None:
     """`held` if it shows something; else what holds with no independence stated, if that does."""
     reading, declarations = held.reading, link.context.declarations
-    is_restricted = bool(reading.constraints) or any(r.is_restriction for r in reading.rules)
+    is_restricted = _is_restricted_from_afar(link, reading)
     has_cases = bool(reading.rules) and link.left.has(Op.CASES, Op.INDICATOR)
     terms = _terms(link.right)
     if (is_restricted or has_cases) and _is_any_idle(link, held, terms):
@@ -29,6 +30,17 @@ def without_restriction(link: Link, held: Attempt) -> Attempt | None:
         general = link.attempt(reading, replace(declarations, relations=[]))
         return general if general.holds else None
     return held
+
+
+def _is_restricted_from_afar(link: Link, reading: Reading) -> bool:
+    """A restriction that the step cites, or that is stated beside it, is surely meant."""
+    context = link.context
+    near = [s for s in context.scope.equations if s.sentence in context.statement.sentence.so_far]
+    near += [*context.cited, *context.later]
+    stated = {tuple(statement.trees[-2:]) for statement in near}
+    if not reading.follows and any(equation.args not in stated for equation in reading.constraints):
+        return True
+    return any(rule.is_restriction and rule.statement not in near for rule in reading.rules)
 
 
 def _terms(side: Node) -> Iterator[Node]:

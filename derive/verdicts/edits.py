@@ -86,7 +86,9 @@ def edits_of(tree: Node, other: Node, symbols: Sequence[Node]) -> list[Edit]:
         is_copy = node in shared and node.size > 2 and not node.free & unbound
         if is_copy and parent in shared:
             continue
-        found += _around(node, parent)
+        found += _around(node, parent) if node.op is not Op.RELATION else ()
+        if node in unbound and not node.args and parent and parent.op in (Op.NEG, Op.POW):
+            found += (Edit(node, digit, SYMBOL, 7.5, telling=False) for digit in (ONE, TWO))
         if (not parent or parent.op in (Op.ADD, Op.NEG)) and node.op is not Op.NEG:
             found += _missing_factors(node, tree, symbols)
         if parent and parent.op in (Op.ADD, Op.NEG, Op.MUL) and node.op is not Op.NEG:
@@ -166,6 +168,8 @@ def _places(
     yield node, parent, bound
     if node.op in (Op.SYMBOL, Op.SPECIAL, Op.INDICATOR):
         return
+    if node.op is Op.RELATION and (parent is None or parent.op is not Op.PROBABILITY):
+        return
     if node.op in RANGED:  # most edits of a range would only empty it
         yield from _places(node.args[0], node, (*bound, *node.bound))
         return
@@ -174,7 +178,7 @@ def _places(
         is_variable = place == 1 and (node.bound or node.op is Op.DERIVATIVE)
         if not (
             is_variable
-            or (node.op is Op.PROBABILITY and arg.op is Op.RELATION)
+            or (node.op is Op.RELATION and node.name == "=" and arg.op is not Op.NUMBER)
             or (place == 0 and (node.op in CALLS or node.op is Op.MOMENT))
         ):
             yield from _places(arg, node, inner)
@@ -330,7 +334,9 @@ def _numbers(node: Node, value: int, parent: Node | None) -> Iterator[Edit]:
         if new != value and (new > 0 or value == 1) and not is_idle:
             is_unreduced = place is Op.DIV and math.gcd(new, next(iter(across), 1) or 1) > 1
             rank = 5 if not new else 2 if is_unreduced else 1
-            yield Edit(node, number(new), "a number", rank, telling=bool(new and value))
+            is_value = place is Op.RELATION  # of a variable, for which 0 is as good as 1
+            rank = 1 if is_value else rank
+            yield Edit(node, number(new), "a number", rank, telling=bool(new and value) or is_value)
 
 
 def _exponent(exponent: Node) -> Iterator[Edit]:
@@ -365,6 +371,8 @@ def _ranged(node: Node) -> Iterator[Edit]:
             "the index of a sum",
             3,
         )
+    if low == node.args[1]:
+        yield Edit(low, ONE, "the range of a sum", 1)
     for end in (low, high):
         if end and end != INFINITY:
             for amount in (-1, 1, -2, 2)[: 4 if end.op is Op.ADD else 2]:
@@ -413,10 +421,10 @@ def _symbol(node: Node, bound: tuple[Node, ...], symbols: Sequence[Node]) -> Ite
             if script.op is Op.SYMBOL and script != index:
                 scripts = (*node.args[:place], index, *node.args[place + 1 :])
                 yield Edit(node, node.with_args(scripts), INDEX, 5, telling=False)
-    for other in symbols:
+    for other in dict.fromkeys((*symbols, *bound)):
         if (
             other != node
-            and other.name not in "fgh"
+            and (other.name not in "fgh" or other in bound)
             and (other.name not in INDEX_LETTERS or node.name in INDEX_LETTERS)
         ):
             yield _swap(node, other, bound)

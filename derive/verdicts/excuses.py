@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from derive.context.described import NAMED_LAWS, laws_named
-from derive.context.lexicon import Word
+from derive.context.lexicon import Word, tagged
 from derive.context.roles import REASONS, sets_to_zero
 from derive.context.rules import Rule, Use
 from derive.evaluation.values import NotEvaluable
@@ -16,7 +16,7 @@ from derive.tex.printer import to_tex
 from derive.verdicts.cases import Case, Doubt, Evidence, Excuse
 from derive.verdicts.claims import Form
 from derive.verdicts.closure import is_universal
-from derive.verdicts.links import Link
+from derive.verdicts.links import IDLE_TERM, Link
 from derive.verdicts.rereadings import rereadings
 from derive.verdicts.suppositions import mending, spoken
 
@@ -38,6 +38,13 @@ def _unread(case: Case, evidence: Evidence) -> Doubt | None:
     calls = (call for side in (reading.left, reading.right) for call in side.find(Op.CALL))
     if spike := next((c for c in calls if c.args[0].name in _SPIKES and len(c.args) == 2), None):
         return Doubt(f"it fails as read, but {to_tex(spike)} may be no ordinary function")
+    products = (n for side in (case.link.left, case.link.right) for n in side.find(Op.MUL))
+    pairs = (pair for product in products for pair in pairwise(product.args))
+    if call := next(
+        (f for f, rest in pairs if f.name in ("f", "g", "h") and rest.op is Op.ADD and not f.args),
+        None,
+    ):
+        return Doubt(f"it fails as read, but {call.name} may be a function and no factor")
     if word := next(_words(case.link), None):
         return Doubt(f"it fails as read, but {word} may be one name")
     if evidence.failure.trial and evidence.failure.trial.setting.has(Op.VARYING) and reading.rules:
@@ -81,13 +88,15 @@ def signature(evidence: Evidence) -> object:
 def _from_elsewhere(case: Case, evidence: Evidence) -> Doubt | None:
     context, is_closed = case.link.context, evidence.fix is None and evidence.culprit is None
     is_closed = is_closed and evidence.accomplice is None
+    is_named = case.name is not None and case.name.op is Op.SYMBOL
+    may_be_new = is_named and not (case.is_consequence or case.restating(evidence.failure))
     for rule in evidence.failure.reading.rules:
         if rule.use is Use.LAW and (other := _other_law(case, rule)):
             return Doubt(f"it fails only if {rule.tex}, but the text speaks of a {other} law")
         if _is_custom(rule):
             return Doubt(f"it fails only if {rule.tex}, which is custom and not stated")
         if rule.statement and not context.is_sure(
-            rule, is_alone=is_closed, is_worked_in=_is_worked_in(evidence, rule)
+            rule, is_alone=is_closed, is_worked_in=not may_be_new and _is_worked_in(evidence, rule)
         ):
             reason = (
                 f"it fails only through line {rule.statement.line}, which may be of another case"
@@ -102,7 +111,7 @@ def _is_worked_in(evidence: Evidence, rule: Rule) -> bool:
     if fix is None or not (fix.edit.telling and fix.tree.free and fix.tree.args):
         return False
     stated = rule.stated.args[1] if rule.stated else rule.replacement
-    return _skeleton(fix.tree) != _skeleton(stated)
+    return bool(_skeleton(stated)) and _skeleton(fix.tree) != _skeleton(stated)
 
 
 def _skeleton(tree: Node) -> list[Op]:
@@ -141,7 +150,10 @@ def _redefinition(case: Case, evidence: Evidence) -> Doubt | None:
 
 def _hedged(case: Case, evidence: Evidence) -> Doubt | None:
     statement = case.statement
-    sentences = statement.sentence.so_far if case.opens else [statement.sentence]
+    if case.link.claim_form is not Form.EQUAL:
+        return None  # its sign says how inexactly it is meant
+    is_alone = case.opens and evidence.fix is None
+    sentences = statement.sentence.so_far if is_alone else [statement.sentence]
     hedge = next((w.text for s in sentences for w in s.words if w.tag == "hedge"), None)
     return (
         Doubt(f'it fails as written, but the text says "{hedge.replace("-", " ")}"')
@@ -153,6 +165,10 @@ def _hedged(case: Case, evidence: Evidence) -> Doubt | None:
 def _in_words(case: Case, evidence: Evidence) -> Doubt | None:
     """A condition that the text puts in words may be what makes a lone equation hold."""
     statement = case.statement
+    remark = tagged(statement.signs[case.place].remark.lower())
+    if case.opens and len(remark) > 1 and remark[0].tag in ("if", "for") and remark[1].tag != "any":
+        text = statement.signs[case.place].remark.strip()
+        return Doubt(f'it fails in general, but the text says "{text}"')
     is_of_a_field = [word.tag for word in statement.lead[:3]] == ["under", "formula", ","]
     if (
         not (case.opens or is_of_a_field)
@@ -232,6 +248,8 @@ def _last_place(numeral: Node | None) -> float:
 
 def _other_reading(case: Case, evidence: Evidence) -> Doubt | None:
     link = case.link
+    if any(attempt.outcome.reason == IDLE_TERM for attempt in link.attempts):
+        return Doubt("it fails in general, but holds under an earlier restriction")
     other = Link(link.sign, link.left, link.right, link.context)
     for meaning, reading in (
         rereadings(case, evidence.failure.reading) if not evidence.compared else ()

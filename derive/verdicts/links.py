@@ -28,7 +28,7 @@ from derive.verdicts.premises import by_bayes, constrained, following
 from derive.verdicts.readings import Context
 
 SEARCH_WORK = 150_000  # for all the readings of one link
-_IDLE_TERM = "a restriction makes one of its terms vanish, which shows nothing"
+IDLE_TERM = "a restriction makes one of its terms vanish, which shows nothing"
 _FREE_ATTEMPTS = 5
 _MOST_IMBALANCE = 6  # with more quantities on one side only, definitions have led astray
 
@@ -205,7 +205,7 @@ class Link:
             if self.attempts[-1].holds:
                 if held := without_restriction(self, self.attempts[-1]):
                     return held
-                self.attempts[-1] = Attempt(reading, Outcome(Status.UNDECIDED, _IDLE_TERM))
+                self.attempts[-1] = Attempt(reading, Outcome(Status.UNDECIDED, IDLE_TERM))
             if self.purse.left < 0 or len(self.attempts) == most:
                 break
         if is_deferred:
@@ -247,7 +247,7 @@ class Link:
 
     def _readings(self, start: Reading, thorough: bool) -> Iterator[Reading]:
         yield start
-        flips = list(self._flips())
+        flips = list(self.flips())
         yield from flips
         if (self.sign == r"\propto" or _is_normalised(self.right)) and (
             bayes := by_bayes(self.context, start)
@@ -262,7 +262,7 @@ class Link:
                 yield from self._replayed(flipped)
             yield from constrained(self.context, start)
 
-    def _flips(self) -> Iterator[Reading]:
+    def flips(self) -> Iterator[Reading]:
         if self.sides is None:
             return
         for convention in self.context.scope.conventions.open_in((self.left, self.right)):

@@ -46,6 +46,9 @@ def rereadings(case: Case, reading: Reading) -> Iterator[tuple[str, Reading]]:
         left, right = map(change, sides)
         if (left, right) != sides:
             yield meaning, replace(reading, left=left, right=right)
+    for flipped in case.link.flips() if reading.rules else ():
+        other = case.link.replay(replace(reading, flip=flipped.flip), flipped.left, flipped.right)
+        yield f"its notation is read another way ({flipped.flip})", other
     if summed := _summed(reading):
         yield "a repeated index is summed over", summed
     if any(not n.args[2] for side in sides for n in side.find(Op.INTEGRAL)):

@@ -21,6 +21,16 @@ def is_natural(link: Link, fix: Fix) -> bool:
     return fix.edit.telling or (fix.edit.what in (SYMBOL, INDEX) and _is_mistyped(link, fix))
 
 
+def is_substitution(fix: Fix) -> bool:
+    """Whether it only does what the text itself may have done, in giving a symbol a value."""
+    return fix.edit.what == SYMBOL and (fix.edit.new.op is Op.NUMBER or _follows_a_renaming(fix))
+
+
+def _follows_a_renaming(fix: Fix) -> bool:
+    """Where one symbol was renamed, another may be too."""
+    return any(rule.replacement.op is Op.SYMBOL for rule in fix.failure.reading.rules)
+
+
 def _is_mistyped(link: Link, fix: Fix) -> bool:
     old, new = fix.edit.old, fix.edit.new
     own, other = (link.right, link.left) if fix.side else (link.left, link.right)
@@ -28,8 +38,8 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
         return False  # the step says just that two things are equal
     if not other.free or (other.op is Op.SYMBOL and not fix.side):
         return False  # it is an equation for the symbol
-    if any(rule.replacement.op is Op.SYMBOL for rule in fix.failure.reading.rules):
-        return False  # one symbol was renamed, and so may another be
+    if _follows_a_renaming(fix) or any(old in chance.args for chance in own.find(Op.PROBABILITY)):
+        return False
     if own.has(Op.DERIVATIVE) and _idle_derivatives(fix.tree) > _idle_derivatives(own):
         return False  # it only makes a term vanish
     gone = (old.free - new.free) & (own.free - other.free)
@@ -41,12 +51,21 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
     ):
         return True  # a variable of a sum or an integral has leaked out of it
     is_stray = not link.context.rules_for(family(old)) and link.context.scope.mentions[old.key] <= 1
+    if new.op is Op.NUMBER:  # the text may well have given the symbol that value
+        return is_stray and new in own.find(Op.NUMBER)
+    if (
+        new in (variable for node in own.find(Op.LIMIT, *BINDERS) for variable in node.bound)
+        and gone
+    ):
+        hosts = (node for node in own.find(Op.LIMIT, *BINDERS) if new in node.bound)
+        if not link.context.rules_for(family(old)) and any(old in host.free for host in hosts):
+            return True  # the variable was renamed everywhere but here
     if letter(old.name).lower() == letter(new.name).lower():
         # Members of a family may well be equal, and so may a parameter and its estimate.
         return is_stray and old.name == new.name
     if fix.edit.what == INDEX or _is_averaged(old, own):
         return False  # two variables may share a law
-    is_known = any(old in tree.free for tree in (other, fix.failure.reading.left))
+    is_known = any(old in tree.find(Op.SYMBOL) for tree in (other, fix.failure.reading.left))
     return is_stray or (is_known and not fix.edit.is_repeated)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derive.context.equations import is_name
 from derive.context.reading import Reading, quantities
 from derive.context.roles import Role, rearranges
 from derive.context.rules import Use
@@ -20,7 +21,7 @@ from derive.verdicts.edits import Edit, reorderings
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.records import Repair
 from derive.verdicts.repair import Fix, find_fixes
-from derive.verdicts.slips import is_natural
+from derive.verdicts.slips import is_natural, is_substitution
 from derive.verdicts.true_values import true_value
 
 _TELLTALE_FLIPS = ("sum reach", BRACE_LABEL)
@@ -44,6 +45,8 @@ def _mended(case: Case, fix: Fix, link: Link | None = None) -> Evidence | None:
 def _corroboration(case: Case, fix: Fix) -> Attempt | None:
     neighbour, link = case.after if fix.side else case.before, case.link
     if neighbour is None:
+        return None
+    if is_substitution(fix):
         return None
     if not fix.edit.telling and fix.tree in (
         link.left,
@@ -144,6 +147,8 @@ def _detour(case: Case) -> Iterator[Evidence]:
     """A row that differs from both its neighbours, which agree with each other."""
     link, following = case.link, case.after
     if following is None or (link.sign, following.sign) != ("=", "=") or not link.left.free:
+        return
+    if any(is_name(side) or not side.free for side in (link.left, link.right)):
         return
     around = quantities(link.left) | quantities(following.right)
     if link.left == following.right or not quantities(link.right) <= around:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from derive.context.ellipses import column
+from derive.context.law_rules import LawRule, MeanRule, Moment
 from derive.context.matching import valued
 from derive.context.notation import INDEX_LETTERS
-from derive.context.rules import LawRule, MeanRule, Moment, Rule, Use
+from derive.context.rules import Rule, Use
 from derive.context.statements import Statement
 from derive.expression.names import is_bold, letter, plain
 from derive.expression.substitution import substitute

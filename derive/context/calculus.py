@@ -17,12 +17,17 @@ def _probability(head: Node, subjects: Sequence[Node], conditions: Sequence[Node
     return Node(Op.PROBABILITY, (head, *subjects, *([BAR, *conditions] if conditions else [])))
 
 
-def _is_data(node: Node) -> bool:
+def is_data(node: Node) -> bool:
     return (
         node.op is Op.SYMBOL
         and not node.args
         and (is_capital(node.name) or letter(node.name) == r"\mathcal{D}")
     )
+
+
+def is_sample_of(data: Node, member: Node) -> bool:
+    is_own = letter(data.name) in (letter(member.name).upper(), r"\mathcal{D}", "D")
+    return is_data(data) and is_own and len(member.args) == 1
 
 
 def factorisations(probability: Node, stated: Stated, members: Sequence[Summed]) -> Iterator[Node]:
@@ -36,10 +41,9 @@ def factorisations(probability: Node, stated: Stated, members: Sequence[Summed])
             if stated(first) is not None and stated(second) is not None:
                 given = _probability(head, [first], [second, *conditions])
                 yield multiply(given, _probability(head, [second], conditions))
-    elif len(subjects) == 1 and _is_data(subjects[0]):
+    elif len(subjects) == 1 and is_data(subjects[0]):
         for member, sums in members:
-            is_own = letter(subjects[0].name) in (letter(member.name).upper(), r"\mathcal{D}", "D")
-            if is_own and len(member.args) == 1 and stated(member) is not None:
+            if is_sample_of(subjects[0], member) and stated(member) is not None:
                 yield over(Op.PRODUCT, _probability(head, [member], conditions), sums[0])
                 return
     elif len(subjects) == 1:

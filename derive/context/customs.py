@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from derive.context.ellipses import column
@@ -20,6 +20,7 @@ from derive.expression.tree import (
 )
 
 Summed = tuple[Node, tuple[Node, ...]]  # an indexed symbol, and the sums that run over it
+Parameters = Callable[[Node], frozenset[Node]]  # the symbols in the stated law of a variable
 _MOMENT_LETTERS = {r"\mu": "E", r"\sigma": "sd", r"\Sigma": "cov"}
 
 
@@ -59,7 +60,7 @@ def over(op: Op, body: Node, ranged: Node) -> Node:
 
 
 def customary_values(
-    name: Node, trees: Sequence[Node], members: Sequence[Summed]
+    name: Node, trees: Sequence[Node], members: Sequence[Summed], laws: Parameters
 ) -> Iterator[Node]:
     if plain(name.name).startswith(r"\bar{"):
         yield from _sample_mean(name, members)
@@ -76,7 +77,7 @@ def customary_values(
     elif is_capital(name.name) and not name.args:
         yield from _matrices(name, members)
     if plain(name.name) in _MOMENT_LETTERS and len(name.args) <= 1:
-        yield from _moment(name, trees)
+        yield from _moment(name, trees, laws)
 
 
 def _sample_mean(mean: Node, members: Sequence[Summed]) -> Iterator[Node]:
@@ -114,12 +115,15 @@ def _matrices(matrix: Node, members: Sequence[Summed]) -> Iterator[Node]:
 
 @remembered
 def _averaged(tree: Node) -> list[Node]:
-    moments = tree.find(Op.MOMENT)
-    return [m for moment in moments for m in moment.args[1].free if plain(m.name) in "XYZxyz"]
+    """The variables under an average, but for those whose index a sum has bound."""
+    moments, free = tree.find(Op.MOMENT), tree.free
+    found = [m for moment in moments for m in moment.args[1].free if plain(m.name) in "XYZxyz"]
+    bound = {node.args[1] for node in tree.find(Op.SUM, Op.PRODUCT)} - free
+    return [member for member in found if bound.isdisjoint(member.subscripts)]
 
 
-def _moment(name: Node, trees: Sequence[Node]) -> Iterator[Node]:
+def _moment(name: Node, trees: Sequence[Node], laws: Parameters) -> Iterator[Node]:
     averaged = {member for tree in trees for member in _averaged(tree)}
     named = {m for m in averaged if not name.args or m.name == name.args[0].name}
-    if len(named) == 1:
+    if len(named) == 1 and not any(name in laws(member) for member in named):
         yield Node(Op.MOMENT, (ABSENT, *named), _MOMENT_LETTERS[plain(name.name)])

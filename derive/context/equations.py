@@ -11,7 +11,7 @@ from derive.context.matching import valued
 from derive.context.notation import INDEX_LETTERS
 from derive.context.rules import Rule, Use
 from derive.context.statements import Statement
-from derive.expression.names import is_bold, letter, plain
+from derive.expression.names import is_bold, is_capital, letter, plain
 from derive.expression.substitution import substitute
 from derive.expression.tree import (
     ABSENT,
@@ -97,6 +97,9 @@ def rules_of(statement: Statement) -> list[Rule]:
 
 
 def _laws(statement: Statement, subjects: list[Node], law: Node) -> Iterator[Rule]:
+    if law.op is Op.DENSITY:  # a parameter may be named as it is given, as in N(\mu = 0, ...)
+        law = law.map(lambda p: p.args[1] if p.op is Op.RELATION and p.name == "=" else p)
+        law = law.map(lambda p: column(p.args) if p.op is Op.TUPLE and p.name == "()" else p)
     for subject in subjects:
         variable = subject.args[0] if subject.op is Op.TUPLE and BAR in subject.args else subject
         if (
@@ -214,7 +217,18 @@ def _as_column(left: Node, right: Node) -> Node:
         and not any(is_bold(s.name) for s in right.free)
     ):
         return column(right.args)
+    if left.op is Op.SYMBOL and right.op is Op.TRANSPOSE and _is_vector(left):
+        # Two columns have no product, so `(x \ y)^T` can only stack them.
+        row = right.args[0]
+        parts = [p.args[0] if p.op is Op.TRANSPOSE else p for p in row.args]
+        is_row = row.op is Op.TUPLE or (row.op is Op.MUL and not row.name and parts == [*row.args])
+        if is_row and len(parts) > 1 and all(map(_is_vector, parts)):
+            return column(parts)
     return right
+
+
+def _is_vector(node: Node) -> bool:
+    return node.op is Op.SYMBOL and is_bold(node.name) and not is_capital(node.name)
 
 
 def _indices(pattern: Node) -> frozenset[Node]:

@@ -20,6 +20,7 @@ from derive.verdicts.links import Attempt, Link
 from derive.verdicts.premises import is_solved_for
 from derive.verdicts.readings import Context, site_in
 from derive.verdicts.records import Verdict
+from derive.verdicts.results.search import worked_out
 from derive.verdicts.rulings import Ruling
 
 _HELD = "it held in every model tried"
@@ -28,6 +29,8 @@ _HELD = "it held in every model tried"
 def judge_chain(scope: Scope, statement: Statement) -> list[Ruling]:
     site = site_in(scope)
     rulings = [_tried(scope, site, statement, place) for place in range(len(statement.signs))]
+    if rulings and not rulings[0].verdict.holds and not statement.continued:
+        rulings[0] = _as_result(scope, site, statement, rulings[0])
     cases = [None if ruling.verdict.holds else ruling.case for ruling in rulings]
     links = [None, *(case.link if case and case.link.attempts else None for case in cases), None]
     for place, case in enumerate(cases):
@@ -39,6 +42,15 @@ def judge_chain(scope: Scope, statement: Statement) -> list[Ruling]:
         rulings[place] = decide(case)
         _share_blame(rulings, place)
     return rulings
+
+
+def _as_result(scope: Scope, site: Site, statement: Statement, ruling: Ruling) -> Ruling:
+    """What is stated with no working is confirmed if the calculation that it calls for agrees."""
+    context = Context(scope, site, statement, (), ahead=False)
+    if found := worked_out(context, is_posed=ruling.role is Role.PROBLEM):
+        link, held = found
+        return Ruling(Verdict.CONFIRMED, _HELD, held, Case(link, Purpose(Role.CLAIM), 0, held))
+    return ruling
 
 
 def _share_blame(rulings: list[Ruling], place: int) -> None:

@@ -16,6 +16,7 @@ from derive.context.customs import Summed, customary_values, summed
 from derive.context.declarations import Declarations
 from derive.context.domains import Family, family
 from derive.context.kinds import Kind
+from derive.context.law_rules import LawRule
 from derive.context.matching import valued, variable_name
 from derive.context.reading import Reading, unlikeness
 from derive.context.rules import Convention, Exactly, Head, Rule, Site, Use, head_of
@@ -207,7 +208,8 @@ class Context:
             elif node.op is Op.SYMBOL:
                 trees = (reading.left, reading.right, *self.statement.trees)
                 indices = frozenset(script for script in node.args if script.op is Op.SYMBOL)
-                for value in customary_values(node, trees, reading.members or self._members):
+                members = reading.members or self._members
+                for value in customary_values(node, trees, members, self._parameters):
                     yield self._made(Rule, node, value, indices)
             elif node.op is Op.PROBABILITY:
                 for value in factorisations(node, self.stated, reading.members or self._members):
@@ -223,6 +225,10 @@ class Context:
     @cached_property
     def _members(self) -> list[Summed]:
         return summed([tree for s in (self.statement, *self.later) for tree in s.trees])
+
+    def _parameters(self, variable: Node) -> frozenset[Node]:
+        laws = (rule for rule in self.rules_for(family(variable)) if isinstance(rule, LawRule))
+        return next((law.replacement.free for law in laws), frozenset())
 
     def stated(self, variable: Node) -> frozenset[Node] | None:
         rules = self.rules_for(("probability", "p", variable_name(variable)))

@@ -222,7 +222,8 @@ def _turned(tree: Node) -> Iterator[Edit]:
 
 
 def _not_normalised(case: Case) -> Iterator[Evidence]:
-    if case.opens and not any(r.use is Use.LAW for a in case.failures for r in a.reading.rules):
+    laws = (r for a in case.failures for r in a.reading.rules if r.use is Use.LAW)
+    if case.opens and not any(case.link.context.is_sure(law, is_alone=False) for law in laws):
         yield from misnormalised(case)
 
 

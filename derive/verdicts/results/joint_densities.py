@@ -1,0 +1,121 @@
+"""The density of a sample, of a stacked variable or of its parts, from one that is stated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.context.calculus import is_sample_of
+from derive.context.customs import over, summed
+from derive.context.domains import family
+from derive.context.matching import variable_name
+from derive.context.rules import Exactly, Rule, Use
+from derive.expression.names import is_bold, is_capital
+from derive.expression.substitution import replace_equal
+from derive.expression.tree import ABSENT, Node, Op, divide, split_arguments
+from derive.verdicts.readings import Context
+from derive.verdicts.results.goals import Density, Goal, densities_of, latest
+
+
+def _probability_in(left: Node) -> tuple[Node, list[Node], list[Node]] | None:
+    """The density that a side is, or is the logarithm of, with its variables and conditions."""
+    while left.op is Op.NEG or (left.op is Op.FUNCTION and left.name == "log"):
+        left = left.args[0]
+    if left.op is not Op.PROBABILITY or left.args[0].name not in ("p", "f"):
+        return None
+    subjects, conditions = split_arguments(left.args[1:])
+    return (left, subjects, conditions) if all(s.op is Op.SYMBOL for s in subjects) else None
+
+
+def _with_value(step: Goal, probability: Node, value: Node, *rules: Rule) -> Goal:
+    made = Exactly(probability, value, Use.CONVENTION)
+    return step._replace(left=replace_equal(step.left, probability, value), rules=(*rules, made))
+
+
+def likelihood(context: Context, step: Goal) -> Iterator[Goal]:
+    """That of an independent sample, from the density of one member."""
+    if (found := _probability_in(step.left)) is None or len(found[1]) != 1:
+        return
+    probability, (data,), conditions = found
+    if step.right.has(Op.PROBABILITY) and not context.declarations.relations:
+        return  # the bare product is how a text assumes independence
+    members = (pair for pair in summed([step.right]) if is_sample_of(data, pair[0]))
+    for member, sums in members:
+        if context.scope.signs_of(["independent"], [member]) is False:
+            return
+        stated = list(densities_of(context, member))
+        # A general form outlasts its examples, and is known by its unknown functions.
+        calls = set(map(family, step.right.find(Op.CALL)))
+        general = [d for d in stated if calls & set(map(family, d.formula.find(Op.CALL)))]
+        near = general or [d for d in stated if d.section == stated[0].section]
+        for density in latest([d for d in near if _is_given(context, d, conditions)]):
+            product = over(Op.PRODUCT, density.at(member), sums[0])
+            yield _with_value(step, probability, product, density.rule)
+        if stated:
+            return
+
+
+def _is_given(context: Context, density: Density, conditions: list[Node]) -> bool:
+    """Whether all that is random in a density is held fixed, so that nothing is averaged out."""
+    named = set(map(variable_name, conditions))
+    sizes = {node.args[3] for node in density.formula.find(Op.SUM, Op.PRODUCT)}
+    for member in (density.formula.free - sizes).union(density.conditions):
+        name = variable_name(member)
+        if member.op is not Op.SYMBOL:
+            continue
+        if name == variable_name(density.point):
+            if len(member.args) == len(density.point.args) and member != density.point:
+                return False  # each member leans on another
+        elif name in context.scope.subjects and name not in named:
+            # A likelihood often lists only the parameters that are unknown.
+            if not (name.startswith("\\") and conditions):
+                return False
+    return True
+
+
+def _stack(rule: Rule) -> list[Node]:
+    """The parts that a definition puts one above another."""
+    value = rule.replacement
+    if rule.use is not Use.DEFINITION or value.op is not Op.MATRIX:
+        return []
+    parts = [row.args[0] for row in value.args if len(row.args) == 1]
+    is_plain = len(parts) == len(value.args) and all(part.op is Op.SYMBOL for part in parts)
+    return parts if is_plain else []
+
+
+def of_a_stack(context: Context, step: Goal) -> Iterator[Goal]:
+    """The density of a stacked variable is the joint density of its parts."""
+    if (found := _probability_in(step.left)) is None or len(found[1]) != 1:
+        return
+    probability, (whole,), _ = found
+    rules = (r for r in context.rules_for(family(whole)) if r.pattern == whole and _stack(r))
+    if rule := next(rules, None):
+        joint = probability.with_args([probability.args[0], *_stack(rule), *probability.args[2:]])
+        yield _with_value(step, probability, joint, rule)
+
+
+def of_parts(context: Context, step: Goal) -> Iterator[Goal]:
+    """The joint, marginal or conditional density of the parts of a variable with a stated one."""
+    if (found := _probability_in(step.left)) is None:
+        return
+    probability, subjects, conditions = found
+    if not subjects or not subjects[0].args or is_capital(subjects[0].name):
+        return
+    for rule in context.rules_for((family(subjects[0])[0],)):
+        parts = _stack(rule)
+        if not {*subjects, *conditions} <= set(parts):
+            continue
+        stated = [d for d in densities_of(context, rule.pattern) if d.point == rule.pattern]
+        for density in latest([d for d in stated if not d.conditions]):
+            joint = density.at(rule.replacement)
+            hidden = [part for part in parts if part not in (*subjects, *conditions)]
+            value = _integrated(joint, hidden)
+            if conditions:
+                value = divide(value, _integrated(joint, [*hidden, *subjects]))
+            yield _with_value(step, probability, value, rule, density.rule)
+        return
+
+
+def _integrated(body: Node, variables: list[Node]) -> Node:
+    for variable in variables:
+        body = Node(Op.INTEGRAL, (body, variable, ABSENT, ABSENT))
+    return body

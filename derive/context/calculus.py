@@ -5,12 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from derive.context.customs import Summed, over
+from derive.context.facts import Fact
 from derive.context.matching import variable_name
 from derive.expression.names import is_capital, letter
-from derive.expression.tree import ABSENT, BAR, Node, Op, multiply, split_arguments
+from derive.expression.tree import (
+    ABSENT,
+    BAR,
+    ONE,
+    Node,
+    Op,
+    multiply,
+    power,
+    relation,
+    split_arguments,
+    subtract,
+    symbol,
+)
 
 # The symbols on which the stated density of a variable depends; None if it has no such density.
 Stated = Callable[[Node], frozenset[Node] | None]
+_OPPOSITE = {"<": r"\ge", r"\le": ">", ">": r"\le", r"\ge": "<"}
 
 
 def _probability(head: Node, subjects: Sequence[Node], conditions: Sequence[Node]) -> Node:
@@ -58,6 +72,28 @@ def factorisations(probability: Node, stated: Stated, members: Sequence[Summed])
                     _probability(head, subjects, [parent]), _probability(head, [parent], conditions)
                 )
                 yield Node(Op.INTEGRAL, (joint, parent, ABSENT, ABSENT))
+
+
+def of_an_extreme(probability: Node, facts: Sequence[Fact]) -> Iterator[Node]:
+    """The largest of an i.i.d. sample is below a bound just if each member is."""
+    event = probability.args[1]
+    if len(probability.args) > 2 or event.op is not Op.RELATION or event.name not in _OPPOSITE:
+        return
+    extreme, bound = event.args
+    if extreme.op is not Op.EXTREMUM or extreme.name not in ("max", "min"):
+        return
+    member, index, _ = extreme.args
+    samples = (v for f in facts if f.name == "i.i.d." and not f.is_denied for v in f.variables)
+    for sample in (s for s in samples if s.op is Op.SEQUENCE and s.args[2] == ONE):
+        if member.args != (index,) or member.key != sample.args[0].key or extreme.args[2]:
+            continue
+        is_of_all = (extreme.name == "max") == (event.name in ("<", r"\le"))
+        sign = event.name if is_of_all else _OPPOSITE[event.name]
+        # With no index, the letter stands for any one member.
+        for typical in (symbol(member.name), sample.args[0]):
+            one = _probability(probability.args[0], [relation(sign, typical, bound)], ())
+            every = power(one, sample.args[3])
+            yield every if is_of_all else subtract(ONE, every)
 
 
 def likelihood_times_prior(posterior: Node) -> Node | None:

@@ -4,20 +4,28 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from derive.context.densities import LAWS
+from derive.context.densities import GAUSSIAN, LAWS
 from derive.context.domains import NAMED, family
 from derive.context.events import chance_of
 from derive.context.matching import Bindings, match, valued
 from derive.context.rules import Head, Rule, Site
-from derive.expression.names import is_capital, plain
-from derive.expression.substitution import substitute
+from derive.expression.names import is_bold, is_capital, plain
+from derive.expression.substitution import fresh, substitute
 from derive.expression.tree import (
+    ABSENT,
+    MINUS_ONE,
+    TWO,
     Node,
     Op,
+    divide,
+    power,
     relation,
     split_arguments,
+    symbol,
 )
 from derive.tex.printer import to_tex
+
+_STUDENT = {r"\mathrm{St}": True, r"\mathrm{StScale}": False}  # whether its matrix is a precision
 
 
 class LawRule(Rule):
@@ -106,9 +114,23 @@ class LawRule(Rule):
             return None
         if not any(family(member) == own for member in node.free):
             return None
-        law = relation(r"\sim", self.pattern, self.replacement)
         inner = (self.apply(arg, site) for arg in node.args[1:])
-        return node.with_args([Node(Op.TUPLE, (*laws, law)), *inner])
+        return node.with_args([Node(Op.TUPLE, (*laws, *self._drawn(node))), *inner])
+
+    def _drawn(self, moment: Node) -> list[Node]:
+        """How to draw the variable. Student's law of a vector is a scale mixture of Gaussians."""
+        law = self.replacement
+        if law.name not in _STUDENT or not is_bold(self.pattern.name) or self.pattern.args:
+            return [relation(r"\sim", self.pattern, law)]
+        _, centre, spread, degrees = law.args
+        scale, half = fresh(symbol(r"\tau"), moment.free | law.free), divide(degrees, TWO)
+        covariance = divide(power(spread, MINUS_ONE) if _STUDENT[law.name] else spread, scale)
+        return [
+            relation(r"\sim", scale, Node(Op.DENSITY, (ABSENT, half, half), r"\mathrm{Gam}")),
+            relation(
+                r"\sim", self.pattern, Node(Op.DENSITY, (ABSENT, centre, covariance), GAUSSIAN)
+            ),
+        ]
 
 
 class MeanRule(LawRule):

@@ -47,7 +47,7 @@ _CUES = {
 }
 _FAR_CUES = ("define", "solve")  # these govern the clauses after their own
 _PAUSES = (",", ";")
-_MADE = (Op.ADD, Op.MUL, Op.DIV, Op.BARS)
+_MADE = (Op.ADD, Op.MUL, Op.DIV, Op.BARS, Op.EXTREMUM)
 
 
 def purpose_of(statement: Statement, place: int, has_value: Callable[[Node], bool]) -> Purpose:

@@ -211,7 +211,13 @@ class Shapes:
         if len(unnamed) > 1:
             unnamed &= {a.root for a, b in self.symbols.values() if a and b and a.root is b.root}
         used = {d.root for shape in self.symbols.values() for d in shape if d}
-        used |= {dim.root for dim in self.ranges.values()}
+        # A product up to D whose index picks out no members, as in a multivariate gamma function.
+        scripts = {index.name for member in free for index in member.subscripts}
+        used |= {
+            dim.root
+            for index, dim in self.ranges.items()
+            if index in scripts or dim.root.size != _DIMENSIONS[0]
+        }
         for size in _DIMENSIONS if len(unnamed) == 1 else ():
             is_loose = size not in self.sizes or self.sizes[size].root not in used
             if size in free and is_loose and self.domain((size.name,)).kind == "size":

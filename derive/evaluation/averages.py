@@ -14,6 +14,7 @@ from derive.context.densities import GAUSSIAN, LAWS, Law
 from derive.context.domains import NAMED, Family, family
 from derive.evaluation import measures
 from derive.evaluation.analysis import over_all
+from derive.evaluation.degrees import degree
 from derive.evaluation.frames import Average, Watch
 from derive.evaluation.joint_law import bind_all, collapse, conditional, variable_of
 from derive.evaluation.probability import (
@@ -118,7 +119,9 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
     random, measure = _random_families(evaluate, node, parts, laws)
     with evaluate.binding(fixed) as start:
         sample = _Sample(evaluate, node, random, held | set(fixed), laws)
-        for slot, symbol in sample.discover(body).items():
+        found = sample.discover(body)
+        sample.share_a_rule(found, 1 if node.name == "E" else 2)
+        for slot, symbol in found.items():
             sample.include(slot, symbol)
         if (
             given
@@ -132,7 +135,7 @@ def _average(evaluate: Evaluator, node: Node, body: Callable[[], Value]) -> Valu
             weights = weights * conditional(evaluate, measure, points, given)
         axes = [*sample.axes, *[False] * len(points)]
         roots, graph = list(map(variable_of, sample.roots)), evaluate.mode.graph
-        if len(roots) + bool(points) > 1:
+        if len(roots) + bool(points) > 1 and (given or not sample.is_linear(node)):
             others = [point.variable for point in points]
             evaluate.assumed_independence |= graph is None or not graph.isolates(roots, others)
         sampled = frozenset(sample.lawful.union(sample.lawless))
@@ -180,10 +183,12 @@ class _Sample:
         self.lawful: set[Slot] = set()
         self.lawless: dict[Slot, Node] = {}
         self.roots: list[Slot] = []  # whose laws name no other variable; drawn independently
+        self.parents: set[Family] = set()
         self.axes: list[bool] = []  # whether each was opened by a rule for an interval
         self.weights: Value = 1
         self._found = 0
         self._pending: list[Family] = []
+        self._shared: dict[Slot, Value] = {}  # each member's coordinates in one standard rule
 
     def discover(self, body: Callable[[], Value]) -> dict[Slot, Node]:
         """The random variables that `body` reads."""
@@ -196,6 +201,34 @@ class _Sample:
         return {
             s: n for s, n in found.items() if s[2] or (s[0], s[1][:-1]) not in wholes or not s[1]
         }
+
+    def is_linear(self, node: Node) -> bool:
+        """Whether the average is the same however the variables depend on each other."""
+        return node.name == "E" and not self.parents and degree(node.args[1], self.random) <= 1
+
+    def share_a_rule(self, found: dict[Slot, Node], times: int) -> None:
+        """One rule for a whole sample of Gaussian vectors; one for each would cost too much.
+
+        It is exact to degree five. The operands are multiplied together `times` times.
+        """
+        evaluate, families = self.evaluate, set(map(family, found.values()))
+        if len(found) < 2 or len(families) > 1 or self.laws.keys() != families:
+            return
+        ((variable, law),) = self.laws.values()
+        if law.name != GAUSSIAN or not all(is_array for _, _, is_array in found):
+            return
+        rows, columns = evaluate.lengths(evaluate.shape(variable))
+        if columns > 1 or times * max(degree(tree, self.random) for tree in self.operands) > 5:
+            return
+        evaluate.charge((rows * len(found)) ** 2)
+        standard, weights = measures.standard_normal(evaluate, rows * len(found), 0)
+        for place, slot in enumerate(found):
+            own = standard[:, place * rows : (place + 1) * rows]
+            self._shared[slot] = on_new_axis(own, evaluate.depth)
+        self.weights = on_new_axis(weights, evaluate.depth)
+        evaluate.approximate = True
+        evaluate.bind({}, len(weights))
+        self.axes.append(False)
 
     def include(self, slot: Slot, symbol: Node) -> None:
         evaluate = self.evaluate
@@ -231,7 +264,17 @@ class _Sample:
                 raise NotEvaluable("a law depends on a random variable that has none")
             self.include(parent, parent_symbol)
         self._pending.pop()
-        self.roots += [] if parents else [slot]
+        # A parent that is bound already is not discovered again. Its second child is a root,
+        # since no law says how the two go together.
+        named = (set(map(family, density.free)) - {family(symbol)}) & self.laws.keys()
+        self.roots += [] if parents or (named and not named & self.parents) else [slot]
+        self.parents |= named
+        if slot in self._shared:
+            centre, spread = parameters()
+            root, standard = evaluate.arithmetic.cholesky(lifted(spread)), self._shared[slot]
+            evaluate.bind({slot: centre + product([root, standard])})
+            self.lawful.add(slot)
+            return
         lengths = evaluate.lengths(evaluate.shape(variable))
         is_polynomial = all(map(_is_low_polynomial, self.operands))
         evaluate.is_crude |= not is_polynomial and math.prod(lengths) > _MOST_REFINED

@@ -43,6 +43,9 @@ def chance(evaluate: Evaluator, measure: object, points: list[Point], events: li
         if family(member) in evaluate.setting.random
         and variable_of(evaluate.slot(member)) not in {point.variable for point in points}
     }
+    indices = {node.args[1] for test in tests for node in test.find(Op.EXTREMUM)}
+    if any(indices & member.subscripts for member in random.values()):
+        raise NotEvaluable("the chance of an extreme of a sample is not evaluated")
     if not random and not flags:
         raise NotEvaluable("an event has no random variable in it")
     variables = [*((slot, None) for slot in flags), *random.items()]

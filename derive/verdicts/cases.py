@@ -122,6 +122,7 @@ class Evidence:
     accomplice: Attempt | None = None  # the failure of a neighbouring link, which it explains too
     is_after: bool = True  # whether that link is the next, or the one before
     culprit: Statement | None = None  # the statement at fault, if it is another
+    mended: Attempt | None = None  # how the step holds once the culprit is mended
     compared: tuple[str, str] | None = None  # what the two values are, if not the two sides
     needs: set[str] = field(default_factory=set)  # the properties that would make it hold
 

@@ -19,6 +19,7 @@ from derive.expression.tree import (
     ZERO,
     Node,
     Op,
+    add,
     divide,
     negate,
     split_arguments,
@@ -148,16 +149,32 @@ def _mend_parameter(
     name, side, failed = source.sides[0].tree, source.sides[1], failure.reading
     if any(family(rule.pattern) in heads for heads in failed.quantities):
         return  # m_1 was put in, but a sum over m_k has it still, which explains the failure
-    for edit in edits_of(side.tree, name, sorted(failed.left.free - failed.right.free, key=repr)):
+    lacking = sorted(failed.left.free - failed.right.free, key=repr)
+    for edit in (*_fraction_bars(side.tree), *edits_of(side.tree, name, lacking)):
         tree = edit.applied_to(side.tree)
         solved = isolate(name, tree) if edit.telling or edit.what == "a missing factor" else None
         if solved is None or solved[0] != rule.pattern or link.purse.left < 0:
             continue
         rules = tuple(replace(r, replacement=solved[1]) if r is rule else r for r in failed.rules)
-        if link.attempt(link.replay(replace(failed, rules=rules), link.left, link.right)).holds:
+        mended = link.attempt(link.replay(replace(failed, rules=rules), link.left, link.right))
+        if mended.holds:
             line, repair = link.context.statement.line, splice(side, edit, tree)
             reason = f"with it, line {line} does not hold; the slip looks like {edit.what}"
             compared = f"the left side of line {line}", "its right side"
             repairs, fault = (repair,) if repair else (), fault_of(side, edit)
-            yield Evidence(reason, failure, fault, repairs, culprit=source, compared=compared)
+            yield Evidence(
+                reason, failure, fault, repairs, culprit=source, compared=compared, mended=mended
+            )
             return
+
+
+def _fraction_bars(tree: Node) -> Iterator[Edit]:
+    """`a + b/c` for `(a + b)/c`, or the other way about."""
+    for node in tree.find(Op.ADD, Op.DIV):
+        first, last = node.args[0], node.args[-1]
+        if node.op is Op.ADD and last.op is Op.DIV:
+            whole = divide(add(*node.args[:-1], last.args[0]), last.args[1])
+            yield Edit(node, whole, "a misplaced bracket", 5)
+        elif node.op is Op.DIV and first.op is Op.ADD:
+            split = add(*first.args[:-1], divide(first.args[-1], last))
+            yield Edit(node, split, "a misplaced bracket", 5)

@@ -105,6 +105,10 @@ class _Walk:
             needed = needed_parameters(first.case.link, first.attempt)
             self.foreseen |= dict.fromkeys(needed, replace(first, reason=reason))
         elif first.case and first.evidence and (culprit := first.evidence.culprit):
+            if mended := first.evidence.mended:
+                reason = f"line {first.case.statement.line} needs it, once its slip is mended"
+                sound = Ruling(Verdict.CONFIRMED, reason, mended, first.case)
+                self.foreseen |= dict.fromkeys(needed_parameters(first.case.link, mended), sound)
             self.foreseen[culprit] = first
             reason = f"it rests on line {culprit.line}"
             rulings[0] = Ruling(Verdict.GIVEN, reason, None, first.case)

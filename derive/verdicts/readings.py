@@ -10,7 +10,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from derive.context.calculus import factorisations
+from derive.context.calculus import factorisations, of_an_extreme
 from derive.context.complex_numbers import Splitter
 from derive.context.customs import Summed, customary_values, summed
 from derive.context.declarations import Declarations
@@ -211,6 +211,10 @@ class Context:
                 members = reading.members or self._members
                 for value in customary_values(node, trees, members, self._parameters):
                     yield self._made(Rule, node, value, indices)
+            elif node.op is Op.PROBABILITY and node.has(Op.EXTREMUM):
+                for value in of_an_extreme(node, self.declarations.relations):
+                    if not any(map(self._is_defined, value.free - node.free)):
+                        yield self._made(Exactly, node, value, frozenset())
             elif node.op is Op.PROBABILITY:
                 for value in factorisations(node, self.stated, reading.members or self._members):
                     if value not in (reading.left, reading.right) or self.declarations.relations:
@@ -225,6 +229,10 @@ class Context:
     @cached_property
     def _members(self) -> list[Summed]:
         return summed([tree for s in (self.statement, *self.later) for tree in s.trees])
+
+    def _is_defined(self, name: Node) -> bool:
+        rules = self.rules_for(family(name))
+        return any(rule.pattern == name and rule.use is Use.DEFINITION for rule in rules)
 
     def _parameters(self, variable: Node) -> frozenset[Node]:
         laws = (rule for rule in self.rules_for(family(variable)) if isinstance(rule, LawRule))

@@ -1,4 +1,4 @@
-"""The density of a sample, of a stacked variable or of its parts, from one that is stated."""
+"""From a stated density, that of a sample, of a stack or its parts, or of a new variable."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from derive.context.calculus import is_sample_of
 from derive.context.customs import over, summed
 from derive.context.domains import family
-from derive.context.matching import variable_name
+from derive.context.matching import valued, variable_name
 from derive.context.rules import Exactly, Rule, Use
 from derive.expression.names import is_bold, is_capital
-from derive.expression.substitution import replace_equal
-from derive.expression.tree import ABSENT, Node, Op, divide, split_arguments
+from derive.expression.substitution import replace_equal, substitute
+from derive.expression.tree import ABSENT, ONE, ZERO, Node, Op, divide, function, multiply, symbol, split_arguments
 from derive.verdicts.readings import Context
 from derive.verdicts.results.goals import Density, Goal, densities_of, latest
 
@@ -67,7 +67,8 @@ def _is_given(context: Context, density: Density, conditions: list[Node]) -> boo
                 return False  # each member leans on another
         elif name in context.scope.subjects and name not in named:
             # A likelihood often lists only the parameters that are unknown.
-            if not (name.startswith("\\") and conditions):
+            is_known_parameter = name.startswith("\\") and bool(conditions)
+            if not is_known_parameter:
                 return False
     return True
 
@@ -113,6 +114,42 @@ def of_parts(context: Context, step: Goal) -> Iterator[Goal]:
                 value = divide(value, _integrated(joint, [*hidden, *subjects]))
             yield _with_value(step, probability, value, rule, density.rule)
         return
+
+
+def of_a_function(context: Context, step: Goal) -> Iterator[Goal]:
+    """The density after a change of one variable, which must be monotone, with its Jacobian."""
+    if step.left.op is not Op.PROBABILITY or step.right.has(Op.PROBABILITY):
+        return
+    _, subjects, conditions = valued(step.left)
+    if len(subjects) != 1 or conditions or (point := subjects[0][1]) not in step.right.free:
+        return
+    names = dict.fromkeys((point, symbol(point.name.upper())))
+    rules = (r for name in names for r in context.rules_for(family(name)) if r.pattern in names)
+    rule = next((r for r in rules if r.use is Use.DEFINITION), None)
+    if rule is None or rule.pattern.args or is_bold(point.name) or _repeats(rule.replacement):
+        return
+    stated = {old: list(densities_of(context, old)) for old in rule.replacement.free}
+    random = [old for old in stated if stated[old] and not old.args]
+    if len(random) != 1:
+        return
+    old, density = random[0], stated[random[0]][0]
+    slope = Node(Op.DERIVATIVE, (rule.replacement, old))
+    pulled = multiply(substitute(step.right, {point: rule.replacement}), Node(Op.BARS, (slope,)))
+    goal = Goal("=", density.at(old), pulled, (rule, density.rule))
+    if step.sign == r"\propto":
+        kernel = replace_equal(goal.left, Node(Op.ANY_CONSTANT), ONE)
+        gap = Node(Op.DERIVATIVE, (function("log", divide(kernel, pulled)), old))
+        goal = goal._replace(left=gap, right=ZERO)
+    if not goal.left.has(Op.ANY_CONSTANT):
+        yield from (goal._replace(besides=Goal(sign, slope, ZERO)) for sign in (r"\ge", r"\le"))
+
+
+def _repeats(tree: Node) -> bool:
+    """Whether it can take a value twice though its slope keeps one sign."""
+    is_piecewise = tree.has(Op.CASES, Op.INDICATOR)
+    broken = ("tan", "cot", "floor", "ceil", "max", "min")
+    has_pole = any(node.args[1].free for node in tree.find(Op.DIV)) and tree.op is Op.ADD
+    return is_piecewise or has_pole or any(f.name in broken for f in tree.find(Op.FUNCTION))
 
 
 def _integrated(body: Node, variables: list[Node]) -> Node:

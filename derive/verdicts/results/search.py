@@ -17,6 +17,7 @@ KINDS: tuple[Callable[[Context, Goal], Iterator[Goal]], ...] = (
     joint_densities.likelihood,
     joint_densities.of_a_stack,
     joint_densities.of_parts,
+    joint_densities.of_a_function,
     parts.of_a_general_form,
     parts.of_a_named_law,
     parts.normaliser,
@@ -34,7 +35,8 @@ def worked_out(context: Context, *, is_posed: bool) -> tuple[Link, Attempt] | No
         return None
     for kind in (*KINDS, summaries.moment) if is_posed else KINDS:
         for goal in kind(context, step):
-            if (held := _held(context, goal)) and (not goal.besides or _held(context, goal.besides)):
+            held = _held(context, goal)
+            if held and (goal.besides is None or _held(context, goal.besides)):
                 return held
     return None
 

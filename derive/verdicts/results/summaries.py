@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from derive.context.calculus import is_data
 from derive.context.domains import family
 from derive.context.law_rules import LawRule
-from derive.context.matching import variable_name
 from derive.context.rules import Rule, Use
 from derive.expression.names import letter, plain
 from derive.expression.substitution import substitute

@@ -25,7 +25,7 @@ def is_closed(case: Case, failure: Attempt) -> bool:
         return False
     if all(side.op is Op.SYMBOL for side in sides):
         return False
-    if is_universal(case, failure):
+    if is_universal(case, failure) or _is_of_an_extreme(reading):
         return True
     left, right = map(_variables, sides)
     means = {f for node in reading.left.find(Op.STANDARDISED) for f in _variables(node.args[1])}
@@ -44,6 +44,16 @@ def is_closed(case: Case, failure: Attempt) -> bool:
     if case.opens:
         return _is_computed(case, reading) or (_is_expansion(case) and _is_plain(case, failure))
     return case.is_claim and _is_plain(case, failure)
+
+
+def _is_of_an_extreme(reading: Reading) -> bool:
+    """Whether both sides give the law of a sample's extreme by the same chance of one member."""
+    left, right = (
+        set(side.find(Op.PROBABILITY, Op.CALL)) for side in (reading.left, reading.right)
+    )
+    is_alike = bool(left) and left == right and reading.right.free <= reading.left.free
+    rules = (rule for rule in reading.rules if rule.use is Use.CONVENTION)
+    return is_alike and any(rule.pattern.has(Op.EXTREMUM) for rule in rules)
 
 
 def _is_arithmetic(case: Case, reading: Reading) -> bool:

@@ -6,12 +6,23 @@ from collections.abc import Iterator
 
 from derive.context.calculus import is_sample_of
 from derive.context.customs import over, summed
-from derive.context.domains import family
+from derive.context.domains import REAL, family
 from derive.context.matching import valued, variable_name
 from derive.context.rules import Exactly, Rule, Use
 from derive.expression.names import is_bold, is_capital
 from derive.expression.substitution import replace_equal, substitute
-from derive.expression.tree import ABSENT, ONE, ZERO, Node, Op, divide, function, multiply, symbol, split_arguments
+from derive.expression.tree import (
+    ABSENT,
+    ONE,
+    ZERO,
+    Node,
+    Op,
+    divide,
+    function,
+    multiply,
+    split_arguments,
+    symbol,
+)
 from derive.verdicts.readings import Context
 from derive.verdicts.results.goals import Density, Goal, densities_of, latest
 
@@ -120,6 +131,8 @@ def of_a_function(context: Context, step: Goal) -> Iterator[Goal]:
     """The density after a change of one variable, which must be monotone, with its Jacobian."""
     if step.left.op is not Op.PROBABILITY or step.right.has(Op.PROBABILITY):
         return
+    if step.left.has(Op.RELATION):
+        return
     _, subjects, conditions = valued(step.left)
     if len(subjects) != 1 or conditions or (point := subjects[0][1]) not in step.right.free:
         return
@@ -133,6 +146,8 @@ def of_a_function(context: Context, step: Goal) -> Iterator[Goal]:
     if len(random) != 1:
         return
     old, density = random[0], stated[random[0]][0]
+    if _counts(context, old, density.formula):
+        return  # probabilities of single values are carried over with no Jacobian
     slope = Node(Op.DERIVATIVE, (rule.replacement, old))
     pulled = multiply(substitute(step.right, {point: rule.replacement}), Node(Op.BARS, (slope,)))
     goal = Goal("=", density.at(old), pulled, (rule, density.rule))
@@ -142,6 +157,19 @@ def of_a_function(context: Context, step: Goal) -> Iterator[Goal]:
         goal = goal._replace(left=gap, right=ZERO)
     if not goal.left.has(Op.ANY_CONSTANT):
         yield from (goal._replace(besides=Goal(sign, slope, ZERO)) for sign in (r"\ge", r"\le"))
+
+
+def _counts(context: Context, variable: Node, density: Node) -> bool:
+    declared = context.declarations
+    domains = (
+        known.get(family(variable), REAL) for known in (declared.domains, declared.used_domains)
+    )
+    is_discrete = family(variable) in declared.having("discrete") or any(
+        d.is_discrete for d in domains
+    )
+    return is_discrete or any(
+        f.name in ("factorial", "binomial") for f in density.find(Op.FUNCTION)
+    )
 
 
 def _repeats(tree: Node) -> bool:

@@ -9,7 +9,7 @@ from derive.context.calculus import is_data
 from derive.context.domains import family
 from derive.context.law_rules import LawRule
 from derive.context.rules import Rule, Use
-from derive.expression.names import letter, plain
+from derive.expression.names import is_bold, letter, plain
 from derive.expression.substitution import substitute
 from derive.expression.tree import ZERO, Node, Op, function, split_arguments
 from derive.verdicts.readings import Context
@@ -80,8 +80,17 @@ def estimate(context: Context, step: Goal) -> Iterator[Goal]:
             objective = substitute(rule.replacement, {p: m for p, m in others.items() if p})
             is_logged = objective.op is Op.FUNCTION and objective.name == "exp"
             objective = objective.args[0] if is_logged else function("log", objective)
-            yield Goal("=", _slope(objective, parameters[own], step.right), ZERO, (rule,))
+            slope = _slope(objective, parameters[own], step.right)
+            yield Goal("=", slope, ZERO, (rule,), _bends_down(slope))
             return
+
+
+def _bends_down(slope: Node) -> Goal | None:
+    """That a scalar's stationary point is no minimum. An inverse tangent leaves its branch open."""
+    derivative, variable, value = slope.args
+    if is_bold(variable.name) or (value.op is Op.FUNCTION and value.name == "arctan"):
+        return None
+    return Goal(r"\le", _slope(derivative, variable, value), ZERO)
 
 
 def _parameters(rule: Rule) -> list[Node]:

@@ -149,6 +149,11 @@ def _split(blocks: Sequence[Block]) -> Iterator[Sentence | None]:
     return iter(splitter.found)
 
 
+def _opens_a_proof(text: str) -> bool:
+    first = text.lstrip()[:20]
+    return first[:1].isupper() and [word.tag for word in tagged(first.lower())][:1] == ["proof"]
+
+
 class _Splitter:
     def __init__(self) -> None:
         self.found: list[Sentence | None] = []
@@ -179,6 +184,8 @@ class _Splitter:
         text = prose.text.rstrip() if before_display else prose.text
         if self._after_display:
             text = self._leave_display(text)
+        elif self._words and self._words[-1].tag == "formula" and _opens_a_proof(text):
+            self.close(paragraph=True)
         for piece in _BREAK.split(without_dots(text).lower()):
             if piece == END_OF_UNIT:
                 self.close(paragraph=True)

@@ -167,7 +167,8 @@ def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Ite
                 s.op is Op.LABEL for s in parameter.args
             )
             is_fixed = is_fixed or use is Use.REVERSED
-            if parameter.op is Op.SYMBOL and (is_used or not is_fixed):
+            is_set = parameter.name.startswith(r"\mathbb")
+            if parameter.op is Op.SYMBOL and not is_set and (is_used or not is_fixed):
                 variables |= {parameter}
     stated = relation("=", left, right)
     if name.op is Op.PROBABILITY and use is Use.DEFINITION:

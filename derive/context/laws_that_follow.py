@@ -29,7 +29,7 @@ def as_equation(subject: Node, law: Node) -> tuple[Node, Node]:
     if stated and stated.conditions:
         posterior = Node(Op.PROBABILITY, (symbol("p"), stated.variable, BAR, *stated.conditions))
         return posterior, _at(law, stated.variable)
-    rate, phase = (fresh(symbol(name), taken) for name in "tu")
+    rate, phase = (fresh(symbol(name), taken) for name in "ab")  # letters of constants
     drawn = Node(Op.TUPLE, (relation(r"\sim", point, law),))
     return _wave(ABSENT, subject, rate, phase), _wave(drawn, point, rate, phase)
 

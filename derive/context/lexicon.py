@@ -59,7 +59,7 @@ _GRAMMAR = {
     " logo assim obtemos temos",
     "but": "but while whereas although which aber mais pero но 但",
     "that": "that dass que что",
-    "define": "denote-by we-denote define* defining call called write we-use we-take we-set"
+    "define": "denote-by we-denote define* defina defining call called write we-use we-take we-set"
     " we-choose we-model we-keep we-agree we-ask we-simply-take posit posits pretend* as-if"
     " as-though always-means of-the-form heißt heißen definier* défini* defini* определим называ*"
     " обозначим 定义 记 称 定義",
@@ -70,8 +70,9 @@ _GRAMMAR = {
     " найдите приравнива* 满足 求解 约束",
     "error": "false wrong mistake* fallac* incorrect* erroneous* tempting absurd counterexample"
     " slip common-error frequent-error find-the-error spot-the-error not-true to-the-contrary"
-    " which-of-these one-of-these if-we-could classmate* exam-script* falsch häufiger-fehler faux"
-    " erreur-fréquente falso error-frecuente error-común неверно ошибочн* 错误的 誤り",
+    " if-we-could classmate* exam-script* falsch häufiger-fehler faux erreur-fréquente falso"
+    " error-frecuente error-común неверно ошибочн* 错误的 誤り",
+    "choice": "which-of-these one-of-these which-of-the-following true-or-false",
     "contradiction": "contradiction widerspruch contradicción contradição противоречи* 矛盾",
     "hedge": "approximately roughly first-order second-order leading-order up-to-a up-to-an"
     " up-to-const* absorb* renam* modulo mod floating dropped dropping ignoring neglecting"

@@ -85,6 +85,8 @@ def match_probability(pattern: Node, node: Node, subjects: set[str], bindings: B
     if (names[0] ^ names[1]) & (subjects | {""}):
         return False
     shared = names[0] & names[1]
+    if _speak_of_others(pattern, node, names[0] ^ names[1]):
+        return False
     for pair in ((ours, theirs), (our_conditions, their_conditions)):
         mine, yours = (
             sorted(
@@ -99,6 +101,30 @@ def match_probability(pattern: Node, node: Node, subjects: set[str], bindings: B
         ):
             return False
     return True
+
+
+def _speak_of_others(pattern: Node, node: Node, left_out: set[str]) -> bool:
+    """Whether their events are of variables with other labels, or one is given a further event."""
+    ours, theirs = (
+        {variable_name(e.args[0]): e.args for e in p.args[1:] if e.name == "=" and e.args}
+        for p in (pattern, node)
+    )
+    events = (ours | theirs).items()
+    if any(
+        name in left_out and is_capital(letter(_base(e[0]).name)) and not e[1].free
+        for name, e in events
+    ):
+        return True
+    pairs = ((_base(ours[name][0]), _base(theirs[name][0])) for name in ours.keys() & theirs.keys())
+    return any(_upper(first) != _upper(second) for first, second in pairs)
+
+
+def _base(node: Node) -> Node:
+    return node.args[0] if node.op is Op.POW else node
+
+
+def _upper(member: Node) -> list[str]:
+    return [s.args[0].name for s in member.args if s.op is Op.UPPER and not s.free]
 
 
 def _match_value(ours: Node, theirs: Node, bindings: Bindings) -> bool:

@@ -164,7 +164,10 @@ class Notation:
                 is_normal = head.name.lower().endswith("{normal}")
                 self.squares_spread |= is_normal and is_variance(bracket.args[-1])
                 self.called[head.name] += is_simple(bracket) and bracket.args[0].op is not Op.NEG
-            elif following.op is Op.SYMBOL and plain(head.name) == plain(following.name) + "'":
+            elif any(
+                factor.op is Op.SYMBOL and plain(head.name) == plain(factor.name) + "'"
+                for factor in (node.args if is_capital(head.name) else (following,))
+            ):
                 self.primes_transpose = True
 
     def _observe_power(self, base: Node, exponent: Node) -> None:

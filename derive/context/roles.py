@@ -95,17 +95,15 @@ def _gives_a_value(statement: Statement, place: int) -> bool:
     if statement.formula.display and not statement.rest:
         return False
     if place:
-        return (
-            _is_bare(left) and (_is_bare(right) or not right.free) and _is_bare(statement.trees[0])
-        )
-    is_labelled = left.op is Op.POW and left.args[1] in (ZERO, ONE) and _is_bare(left.args[0])
+        return is_bare(left) and (is_bare(right) or not right.free) and is_bare(statement.trees[0])
+    is_labelled = left.op is Op.POW and left.args[1] in (ZERO, ONE) and is_bare(left.args[0])
     return (left.op is Op.SYMBOL or is_labelled) and not right.free
 
 
-def _is_bare(tree: Node) -> bool:
+def is_bare(tree: Node) -> bool:
     """Whether it is a symbol, or a list of symbols."""
     if tree.op in (Op.TUPLE, Op.TRANSPOSE, Op.MATRIX):
-        return all(map(_is_bare, tree.args))
+        return all(map(is_bare, tree.args))
     return tree.op is Op.SYMBOL or (tree.op is Op.POW and tree.args[0].op is Op.SYMBOL)
 
 
@@ -148,6 +146,8 @@ def _of_first_sign(
     if name is None:
         is_claimed = cue or (not is_alone and rearranges(left, right))
         return _CLAIM if is_claimed and sign != r"\equiv" else _OPEN
+    if name.op is Op.DERIVATIVE and name.has(Op.MOMENT) and not has_value(name):
+        return _OPEN
     if name.op is Op.MOMENT or (name.op is Op.DERIVATIVE and has_value(name)):
         return _CLAIM if has_value(name) or (cue and rearranges(left, right)) else _OPEN
     if _means_something(name) and (cue or sign in words.ORDERS or name.op is not Op.CALL):
@@ -270,6 +270,8 @@ def _is_on_purpose(statement: Statement) -> bool:
         s for s in sentence.so_far[:2] if s is sentence or not any(w.is_display for w in s.words)
     )
     if any(word.tag == "error" for earlier in heard for word in earlier.words):
+        return True
+    if any(word.tag == "choice" for earlier in sentence.so_far for word in earlier.words):
         return True
     if any(word.tag == "contradiction" for word in sentence.words):
         return True

@@ -158,7 +158,13 @@ def same_order(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool |
     left_signs, right_signs = (
         np.sign(np.round((v[:, None] - v) / (np.abs(v).max() or 1), 9)) for v in (lefts, rights)
     )
-    return bool((left_signs == right_signs).all())
+    # Values that differ by less than the rounding show nothing; a true tie on one side does.
+    ties = ((v[:, None] == v) & (v != 0) for v in (lefts, rights))
+    is_flat = any(
+        np.any(tie & (other != 0))
+        for tie, other in zip(ties, (right_signs, left_signs), strict=True)
+    )
+    return not is_flat and bool((left_signs * right_signs >= 0).all())
 
 
 def _parts(tree: Node, op: Op) -> list[Node]:

@@ -84,7 +84,8 @@ def _tried(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling
     if purpose.role not in (Role.CLAIM, Role.OPEN) and not is_named:
         if purpose.may_hold and not _left_out(sign.text, left, right):
             link = Link(sign.text, left, right, plain, sides)
-            if (best := link.search(thorough=False)).holds and not _is_restricted(best):
+            best = None if _restated(link) else link.search(thorough=False)
+            if best and best.holds and not _is_restricted(best):
                 return Ruling(Verdict.CONFIRMED, _HELD, best, Case(link, purpose, place, best))
         return Ruling(Verdict.GIVEN, purpose.reason, role=purpose.role)
     if reason := sides[0].error or sides[1].error or _left_out(sign.text, left, right):
@@ -102,6 +103,9 @@ def _tried(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling
 
 def _searched(link: Link, purpose: Purpose, place: int, *, known: bool) -> Ruling:
     best = link.search(thorough=not purpose.is_by_form, known=known)
+    is_custom = not any(rule.statement for rule in best.reading.rules) and bool(best.reading.rules)
+    if best.holds and is_custom and link.left.op is Op.SYMBOL and best.reading.left == link.right:
+        return Ruling(Verdict.GIVEN, purpose.reason, role=Role.DEFINITION)  # as custom has it
     if best.holds:
         link.settle_conventions(best)
         source = best.reading.follows

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.context.domains import Family, family
 from derive.context.reading import Reading
-from derive.context.roles import rearranges
+from derive.context.roles import is_bare, rearranges
 from derive.context.rules import Use
 from derive.expression.names import is_capital, letter, plain
 from derive.expression.tree import ABSENT, TWO, Node, Op
@@ -23,7 +23,7 @@ def is_closed(case: Case, failure: Attempt) -> bool:
         return False
     if case.restating(failure) or any(rule.use is Use.REVERSED for rule in reading.rules):
         return False
-    if all(side.op is Op.SYMBOL for side in sides):
+    if all(map(is_bare, sides)):
         return False
     if is_universal(case, failure) or _is_of_an_extreme(reading):
         return True
@@ -33,8 +33,9 @@ def is_closed(case: Case, failure: Attempt) -> bool:
     counts = {f for n in reading.left.find(Op.SUM) for f in _variables(n.args[3]) if is_sample}
     if any(map(_has_unknown, sides)) or not left - means - counts <= right <= left:
         return False
-    standardised = {family(n.args[0]) for side in sides for n in side.find(Op.STANDARDISED)}
-    if len(standardised) > 1 and not case.link.context.declarations.relations:
+    standardised = {n.args[0] for side in sides for n in side.find(Op.STANDARDISED)}
+    is_several = len(standardised) > 1 or any(member.subscripts for member in standardised)
+    if is_several and not case.link.context.declarations.relations:
         return False  # their moments leave open how they vary together
     whole = {m.name for m in reading.left.free if not m.args}
     if any(m.args and m.name in whole for m in reading.right.free):
@@ -127,12 +128,8 @@ def _has_unknown(tree: Node) -> bool:
 
 
 def _is_of_moments(average: Node) -> bool:
-    """Whether it is of a low degree in variables whose means and variances are all stated."""
-    stated = {
-        node.args[0]
-        for node in average.find(Op.STANDARDISED)
-        if node.args[2] and (node.args[1] or average.name != "E")
-    }
+    """Whether it is of a low degree in variables whose variances are stated."""
+    stated = {node.args[0] for node in average.find(Op.STANDARDISED) if node.args[2]}
     return (
         bool(stated)
         and not average.has(Op.FUNCTION, Op.BARS)

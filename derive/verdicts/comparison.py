@@ -282,7 +282,7 @@ class Trial:
 
     def _may_vanish_by_accident(self) -> bool:
         sides = (self.claim.left, self.claim.right)
-        for side in sides:
+        for side in (part for s in sides for part in (s.args if s.op is Op.MUL else (s,))):
             if side.op is Op.DERIVATIVE:
                 letters = {plain(member.name) for member in side.args[0].free}
                 if not any(plain(v.name) in letters for v in side.args[1].free):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context.domains import family
-from derive.expression.tree import Node, Op
+from derive.expression.tree import ZERO, Node, Op
 from derive.tex.printer import to_tex
 from derive.verdicts.cases import Case, Doubt, Evidence
 from derive.verdicts.comparison import Status
@@ -72,14 +72,21 @@ def _with_no_witness(case: Case) -> Ruling:
         case.opens and case.fixes and case.fixes[0].failure.reading.rules
     )
     opaque = next((n for side in (link.left, link.right) for n in side.find(Op.OPAQUE)), None)
-    if is_given and (is_defined or (opaque is None and outcome.status is not Status.UNDECIDED)):
+    if is_given and (
+        is_defined
+        or not link.attempts
+        or (opaque is None and outcome.status is not Status.UNDECIDED)
+    ):
         return Ruling(Verdict.GIVEN, case.purpose.reason, None, case)
     if opaque is not None:
         return Ruling(Verdict.UNCHECKED, f"a part cannot be read: {opaque.name}", None, case)
     if outcome.status is Status.UNDECIDED and not (best.is_misfit and case.is_claim):
         return replace(ruling, verdict=Verdict.UNCHECKED, reason=outcome.reason)
-    if case.fixes:
-        ruling = replace(ruling, evidence=case.blaming(case.fixes[0], ""))
+    # With no witness, an edit that takes something away is more often absurd than right.
+    gentle = (f for f in case.fixes if not f.edit.takes_away and f.edit.new != ZERO)
+    if fix := next(gentle, None):
+        evidence = case.blaming(fix, "")
+        ruling = replace(ruling, evidence=replace(evidence, repairs=evidence.repairs[:1]))
     return _doubtful(ruling, NO_WITNESS, Doubt(outcome.reason) if best.is_misfit else _doubt(best))
 
 

@@ -129,7 +129,7 @@ class _Walk:
             self.scope.needs[ruling.hint] += 1
         if evidence and ruling.verdict is Verdict.WRONG:
             self.scope.accused.add(statement)
-            self.scope.slips.setdefault(signature(evidence), statement)
+            self.scope.slips.setdefault(signature(evidence.fix), statement)
             self.accusations[statement, place] = ruling
 
     def _weigh_again(self) -> None:

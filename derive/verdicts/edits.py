@@ -95,6 +95,9 @@ def edits_of(tree: Node, other: Node, symbols: Sequence[Node]) -> list[Edit]:
             found += _repeats(node, parent, other)
         if not is_copy:
             found += _within(node, parent, bound, symbols)
+        elif node.op is Op.POW or node.name == "sqrt":  # copied down, where it should have gone
+            what = "an exponent" if node.op is Op.POW else "a stray sqrt"
+            found.append(Edit(node, node.args[0], what, 3.5))
     if tree.op is not Op.NEG:
         found.append(Edit(tree, _negated(tree), "a sign", 1))
     found += _everywhere(tree, found)
@@ -242,7 +245,7 @@ def _is_oblong(node: Node) -> bool:
 def reorderings(tree: Node) -> Iterator[Edit]:
     """The edits that change only the shapes in a product."""
     for node in tree.find(Op.MUL):
-        yield from _swaps(node)
+        yield from (*_swaps(node), *_turned_ends(node))
         for factor in node.args:
             if factor.op is Op.TRANSPOSE:
                 yield Edit(factor, factor.args[0], "a transpose", 6)
@@ -263,6 +266,13 @@ def _swaps(product: Node) -> Iterator[Edit]:
                 for a, b in ((first, second), (second, first))
             )
             yield Edit(product, multiply(*factors), "factors in the wrong order", 5, is_gram)
+
+
+def _turned_ends(product: Node) -> Iterator[Edit]:
+    """`A S A^T` for `A^T S A`, or an outer product for an inner one, and the other way about."""
+    first, *middle, last = product.args
+    if any(a.op is Op.TRANSPOSE and a.args[0] == b for a, b in ((first, last), (last, first))):
+        yield Edit(product, multiply(last, *middle, first), "a misplaced transpose", 5)
 
 
 def _inverted_runs(product: Node) -> Iterator[Edit]:
@@ -299,7 +309,8 @@ def _within(
             yield from _ranged(node)
         case Op.ADD | Op.MUL:
             yield from _parts(node)
-            yield from (*_swaps(node), *_inverted_runs(node)) if node.op is Op.MUL else ()
+            if node.op is Op.MUL:
+                yield from (*_swaps(node), *_inverted_runs(node), *_turned_ends(node))
         case Op.FUNCTION if node.name in ("sqrt", "log", "exp"):
             yield Edit(node, node.args[0], f"a stray {node.name}", 5)
         case Op.FUNCTION if node.name in ("gamma", "digamma", "factorial"):

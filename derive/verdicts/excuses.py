@@ -17,7 +17,9 @@ from derive.verdicts.cases import Case, Doubt, Evidence, Excuse
 from derive.verdicts.claims import Form
 from derive.verdicts.closure import is_universal
 from derive.verdicts.links import IDLE_TERM, Link
+from derive.verdicts.repair import Fix
 from derive.verdicts.rereadings import rereadings
+from derive.verdicts.samples import Sample
 from derive.verdicts.suppositions import mending, spoken
 
 _SLACK, _LOOSE_SLACK = 0.03, 0.1  # how far rounded inputs, or "about", may move a result
@@ -30,7 +32,7 @@ _SPIKES = (r"\delta", r"\mathcal{O}", "O", "o")
 def _unread(case: Case, evidence: Evidence) -> Doubt | None:
     reading = evidence.failure.reading
     is_unbalanced = any(UNBALANCED in side.choices.met for side in case.link.sides or ())
-    if is_unbalanced and not (evidence.fix and evidence.accomplice):
+    if is_unbalanced and not evidence.accomplice:
         return Doubt("it fails as read, but its brackets do not balance")
     parts = [set(side.find(Op.OPAQUE)) for side in (reading.left, reading.right)]
     if parts[0] != parts[1]:
@@ -73,15 +75,15 @@ def _inherited(case: Case, evidence: Evidence) -> Doubt | None:
     scope, reading = case.link.context.scope, evidence.failure.reading
     sources = [*(rule.statement for rule in reading.rules), reading.follows]
     earlier = next((s for s in sources if s and s in scope.accused), None)
-    earlier = earlier or scope.slips.get(signature(evidence))
+    earlier = earlier or scope.slips.get(signature(evidence.fix or next(iter(case.fixes), None)))
     if earlier is None or earlier is case.statement:
         return None
     return Doubt(f"it fails only through the slip of line {earlier.line}")
 
 
-def signature(evidence: Evidence) -> object:
+def signature(fix: Fix | None) -> object:
     """What a copy of the same slip would have in common with it."""
-    edit = evidence.fix and evidence.fix.edit
+    edit = fix and fix.edit
     return (edit.old, edit.new) if edit and edit.old.free and edit.old.args else object()
 
 
@@ -231,9 +233,19 @@ def _rounding(case: Case, evidence: Evidence) -> Doubt | None:
     )
     is_whole_number = written is not None and (sample.left * sample.right).item() % 1 != 0
     is_near = is_whole_number and sample.difference < _last_place(written) and sample.gap < 0.11
+    if written is not None and _is_as_short(sample, written, link):
+        return None
     if sample.gap < slack or is_near:
         return Doubt("the sides differ, but only by as much as rounding would explain")
     return None
+
+
+def _is_as_short(sample: Sample, written: Node, link: Link) -> bool:
+    """Whether the true value has no more digits than the one written, so nothing was rounded."""
+    true = (sample.left if _decimal(link.right) else sample.right).item() / _last_place(written)
+    is_carried = sample.difference < 1.5 * _last_place(written)  # from an earlier, finer value
+    is_short = "." in written.name and abs(true - round(true)) < 1e-9
+    return link.sign == "=" and is_short and not is_carried
 
 
 def _decimal(side: Node) -> Node | None:
@@ -261,6 +273,8 @@ def _other_reading(case: Case, evidence: Evidence) -> Doubt | None:
 
 def _dropped_constant(case: Case, evidence: Evidence) -> Doubt | None:
     link, reading = case.link, evidence.failure.reading
+    if evidence.fix and evidence.fix.edit.what == "a sign":
+        return None
     if (
         sets_to_zero(case.statement)
         and link.right != ZERO

@@ -18,7 +18,18 @@ def is_worth_trying(link: Link, fix: Fix) -> bool:
 
 
 def is_natural(link: Link, fix: Fix) -> bool:
-    return fix.edit.telling or (fix.edit.what in (SYMBOL, INDEX) and _is_mistyped(link, fix))
+    if fix.edit.what in (SYMBOL, INDEX):
+        return fix.edit.telling or _is_mistyped(link, fix)
+    return fix.edit.telling or (fix.edit.what.endswith("transpose") and _is_a_map(link, fix))
+
+
+def _is_a_map(link: Link, fix: Fix) -> bool:
+    """Whether the matrix stands in no quadratic form, where it would be taken as symmetric."""
+    matrix = fix.edit.old.args[0] if fix.edit.old.op is Op.TRANSPOSE else fix.edit.old
+    products = (node.args for side in (link.left, link.right) for node in side.find(Op.MUL))
+    triples = (run for args in products for run in zip(args, args[1:], args[2:], strict=False))
+    is_form = any(a.args[:1] == (c,) and b == matrix for a, b, c in triples)
+    return matrix.op is Op.SYMBOL and letter(matrix.name) in ("A", "B") and not is_form
 
 
 def is_substitution(fix: Fix) -> bool:
@@ -38,7 +49,7 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
         return False  # the step says just that two things are equal
     if not other.free or (other.op is Op.SYMBOL and not fix.side):
         return False  # it is an equation for the symbol
-    if _follows_a_renaming(fix) or any(old in chance.args for chance in own.find(Op.PROBABILITY)):
+    if _follows_a_renaming(fix):
         return False
     if own.has(Op.DERIVATIVE) and _idle_derivatives(fix.tree) > _idle_derivatives(own):
         return False  # it only makes a term vanish
@@ -63,7 +74,8 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
     if letter(old.name).lower() == letter(new.name).lower():
         # Members of a family may well be equal, and so may a parameter and its estimate.
         return is_stray and old.name == new.name
-    if fix.edit.what == INDEX or _is_averaged(old, own):
+    is_variable = any(old in chance.args for chance in own.find(Op.PROBABILITY))
+    if fix.edit.what == INDEX or is_variable or _is_averaged(old, own):
         return False  # two variables may share a law
     is_known = any(old in tree.find(Op.SYMBOL) for tree in (other, fix.failure.reading.left))
     return is_stray or (is_known and not fix.edit.is_repeated)

@@ -10,14 +10,14 @@ from derive.context.reading import Reading, quantities
 from derive.context.roles import Role, rearranges
 from derive.context.rules import Use
 from derive.expression.names import is_capital
-from derive.expression.tree import Node, Op, add
+from derive.expression.tree import Op, add
 from derive.tex.parser import BRACE_LABEL
 from derive.tex.printer import to_tex
 from derive.verdicts.cases import Case, Evidence, Witness
 from derive.verdicts.closure import is_closed
 from derive.verdicts.comparison import Status
 from derive.verdicts.densities import misnormalised, mistaken_parameter
-from derive.verdicts.edits import Edit, reorderings
+from derive.verdicts.edits import reorderings
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.records import Repair
 from derive.verdicts.repair import Fix, find_fixes
@@ -202,23 +202,13 @@ def _shapes(case: Case) -> Iterator[Evidence]:
     if any(is_capital(m.name) and m.name not in declared for m in link.left.free | link.right.free):
         return  # a capital is only guessed to be a matrix
     readings = [attempt.reading for attempt in link.attempts if not attempt.reading.constraints]
-    for edit in (*reorderings(link.right), *_turned(link.right)):
+    for edit in reorderings(link.right):
         fix = Fix(1, edit, link.right, base[0], changes_symbols=False)
         if any(link.attempt(link.replay(r, link.left, fix.tree)).holds for r in readings[:3]):
             yield case.blaming(
                 fix, f"{base[0].outcome.reason}; the slip looks like {edit.what}", link
             )
             return
-
-
-def _turned(tree: Node) -> Iterator[Edit]:
-    """An inner product for an outer one, or the other way about."""
-    for node in tree.find(Op.MUL):
-        if len(node.args) == 2 and sum(arg.op is Op.TRANSPOSE for arg in node.args) == 1:
-            turned = (
-                a.args[0] if a.op is Op.TRANSPOSE else Node(Op.TRANSPOSE, (a,)) for a in node.args
-            )
-            yield Edit(node, node.with_args(turned), "a misplaced transpose", 0)
 
 
 def _not_normalised(case: Case) -> Iterator[Evidence]:

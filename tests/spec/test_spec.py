@@ -2,7 +2,8 @@
 
 Each `##` heading opens a case, which is checked as a document of its own. A comment such as
 `<!-- expect: given, confirmed -->` lists the verdicts of the last steps on its line. `unconfirmed`
-allows any verdict that does not hold, and `unaccused` any but `wrong`.
+allows any verdict that does not hold, and `unaccused` any but `wrong`. A code may follow a
+verdict, as in `wrong slip`.
 """
 
 import re
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import derive
+from derive.verdicts import decision
 
 EXPECTATION = re.compile(r" ?(?:<!--|%) expect: ([\w, -]+?)(?: -->)?$")
 
@@ -26,6 +28,9 @@ CASES = dict(read_cases())
 
 
 def meets(step, expected):
+    expected, _, code = expected.partition(" ")
+    if code and step.code != code:
+        return False
     if expected == "unconfirmed":
         return not step.verdict.holds
     return step.verdict != "wrong" if expected == "unaccused" else step.verdict == expected
@@ -40,7 +45,7 @@ def misses(text):
             wanted = match[1].split(", ")
             steps = [step for step in report.steps if step.line == number][-len(wanted) :]
             if len(steps) < len(wanted) or not all(map(meets, steps, wanted)):
-                found.append(f"{line} gave {[(s.verdict.value, s.reason) for s in steps]}")
+                found.append(f"{line} gave {[(s.verdict.value, s.code, s.reason) for s in steps]}")
     return found
 
 
@@ -50,6 +55,27 @@ def test_case(name):
     assert misses(CASES[name]) == []
 
 
+@pytest.mark.parametrize(
+    ("table", "row"),
+    [(table, row) for table in ("WITNESSES", "EXCUSES") for row in getattr(decision, table)],
+    ids=lambda value: getattr(value, "code", ""),
+)
+def test_a_case_fails_without_each_row(table, row, monkeypatch):
+    texts = [text for text in CASES.values() if re.search(rf"expect:.* {row.code}\b", text)]
+    monkeypatch.setattr(decision, table, [r for r in getattr(decision, table) if r is not row])
+    assert any(map(misses, texts))
+
+
+def test_the_manual_lists_every_code():
+    manual = (Path(__file__).parents[2] / "docs" / "verdicts.md").read_text(encoding="utf-8")
+    codes = [row.code for row in (*decision.WITNESSES, *decision.EXCUSES)]
+    assert re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE)[-len(codes) - 1 :] == [
+        *codes,
+        decision.NO_WITNESS,
+    ]
+
+
 def test_the_driver_sees_a_wrong_expectation():
     assert misses("$$1 + 1 = 2$$ <!-- expect: wrong -->")
+    assert misses("$$1 + 1 = 3$$ <!-- expect: wrong shapes -->")
     assert misses("No step. <!-- expect: unaccused -->")

@@ -166,7 +166,7 @@ def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Ite
             is_fixed = letter(parameter.name).isupper() or any(
                 s.op is Op.LABEL for s in parameter.args
             )
-            is_fixed = is_fixed or use is Use.REVERSED
+            is_fixed |= use is Use.REVERSED or letter(parameter.name) != plain(parameter.name)
             is_set = parameter.name.startswith(r"\mathbb")
             if parameter.op is Op.SYMBOL and not is_set and (is_used or not is_fixed):
                 variables |= {parameter}

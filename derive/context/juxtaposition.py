@@ -31,6 +31,9 @@ def factors_of(resolver: Resolver, parts: list[Node]) -> list[Node]:
             and parts[0].name.startswith(r"\mathcal{")
         ):
             part = symbol(part.name[:-1] + parts.pop(0).name[-2:]).at(part.span)
+        is_doubled = part.op is Op.SYMBOL and part.name.isupper() and parts[:1] == [part]
+        if is_doubled and not part.args and parts[1:] and bracket_of(parts[1]):
+            part = symbol(rf"\mathrm{{{2 * part.name}}}").at(hull((part, parts.pop(0))))  # LL(t)
         bracket = bracket_of(parts[0]) if parts else None
         call = _call(resolver, part, bracket) if bracket else None
         if call is None or bracket is None:

@@ -128,8 +128,10 @@ def _has_unknown(tree: Node) -> bool:
 
 
 def _is_of_moments(average: Node) -> bool:
-    """Whether it is of a low degree in variables whose variances are stated."""
-    stated = {node.args[0] for node in average.find(Op.STANDARDISED) if node.args[2]}
+    """Whether it is of a low degree in variables whose needed moments are stated."""
+    is_spread = average.name != "E" or any(n.args[0].op is Op.ADD for n in average.find(Op.POW))
+    standardised = average.find(Op.STANDARDISED)
+    stated = [node for node in standardised if node.args[2] and (node.args[1] or is_spread)]
     return (
         bool(stated)
         and not average.has(Op.FUNCTION, Op.BARS)

@@ -18,7 +18,7 @@ _MOST_TERMS = 6
 
 
 def without_restriction(link: Link, held: Attempt) -> Attempt | None:
-    """`held` if it shows something; else what holds with no independence stated, if that does."""
+    """`held` if it shows something; else what holds of any random variables, if that does."""
     reading, declarations = held.reading, link.context.declarations
     is_restricted = _is_restricted_from_afar(link, reading)
     has_cases = bool(reading.rules) and link.left.has(Op.CASES, Op.INDICATOR)
@@ -26,8 +26,10 @@ def without_restriction(link: Link, held: Attempt) -> Attempt | None:
     if (is_restricted or has_cases) and _is_any_idle(link, held, terms):
         return None
     covariances = (term for term in _terms(link.right) if _has_covariance(term))
-    if declarations.relations and _is_any_idle(link, held, covariances):
-        general = link.attempt(reading, replace(declarations, relations=[]))
+    if (declarations.relations or declarations.constant) and _is_any_idle(link, held, covariances):
+        kept = {found for found in declarations.constant if not found[0].isupper()}
+        owners = declarations.owners | {"constant": kept}
+        general = link.attempt(reading, replace(declarations, relations=[], owners=owners))
         return general if general.holds else None
     return held
 
@@ -59,5 +61,6 @@ def _is_any_idle(link: Link, held: Attempt, terms: Iterator[Node]) -> bool:
         turned = term.args[0] if term.op is Op.NEG else negate(term)
         right = substitution.replace(link.right, term, turned)
         if link.attempt(link.replay(held.reading, link.left, right)).holds:
-            return term not in set(link.left.walk()) or bool(held.reading.constraints)
+            is_carried = term in set(link.left.walk()) and not link.left.has(Op.CASES)
+            return not is_carried or bool(held.reading.constraints)
     return False

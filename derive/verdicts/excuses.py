@@ -55,20 +55,12 @@ def _unread(case: Case, evidence: Evidence) -> Doubt | None:
 
 
 def _words(link: Link) -> Iterator[str]:
-    """Letters side by side that may be no product: a doubled one, or a differential."""
+    """Letters side by side that may be no product, but a differential."""
     for product in (node for side in (link.left, link.right) for node in side.find(Op.MUL)):
         for first, second in pairwise(product.args):
-            head = second.args[0] if second.op is Op.CALL else second
-            is_differential = first.name == "d" and "d" in {
-                m.name for m in link.left.free & link.right.free
-            }
-            is_doubled = second.op is Op.CALL and first == head
-            if (
-                first.op is head.op is Op.SYMBOL
-                and not first.args
-                and (is_doubled or is_differential)
-            ):
-                yield to_tex(first) + to_tex(head)
+            is_shared = first in link.left.free & link.right.free
+            if is_shared and first.name == "d" and not first.args and second.op is Op.SYMBOL:
+                yield to_tex(first) + to_tex(second)
 
 
 def _inherited(case: Case, evidence: Evidence) -> Doubt | None:
@@ -92,13 +84,16 @@ def _from_elsewhere(case: Case, evidence: Evidence) -> Doubt | None:
     is_closed = is_closed and evidence.accomplice is None
     is_named = case.name is not None and case.name.op is Op.SYMBOL
     may_be_new = is_named and not (case.is_consequence or case.restating(evidence.failure))
+    is_used = evidence.fix is not None and evidence.fix.edit.telling and not case.opens
     for rule in evidence.failure.reading.rules:
         if rule.use is Use.LAW and (other := _other_law(case, rule)):
             return Doubt(f"it fails only if {rule.tex}, but the text speaks of a {other} law")
         if _is_custom(rule):
             return Doubt(f"it fails only if {rule.tex}, which is custom and not stated")
         if rule.statement and not context.is_sure(
-            rule, is_alone=is_closed, is_worked_in=not may_be_new and _is_worked_in(evidence, rule)
+            rule,
+            is_alone=is_closed,
+            is_worked_in=not may_be_new and (is_used or _is_worked_in(evidence, rule)),
         ):
             reason = (
                 f"it fails only through line {rule.statement.line}, which may be of another case"

@@ -123,9 +123,8 @@ class Context:
         reach, is_near = source.sentence.reach, source.sentence.opening is own.sentence.opening
         if not reach.holds(own.sentence.situation):
             is_general = reach.enclosing("example", "proof").kind == "document"
-            return (
-                is_worked_in and is_general and not rule.is_restriction and rule.use is not Use.LAW
-            )
+            is_lasting = rule.use not in (Use.LAW, Use.VALUE) and bool(rule.replacement.free)
+            return is_worked_in and is_general and is_lasting
         unit = reach.enclosing("example", "theorem", "proof")
         if is_near or (unit.kind != "document" and not (is_alone and self._is_reused(rule))):
             return True
@@ -268,10 +267,8 @@ class Context:
         for head in reading.heads:
             rank = 0
             for rule in self._candidates(head, reading):
-                # A value from another case could make any step true, unless the symbol vanishes.
-                is_case = rule.use is Use.VALUE or _is_choice_of_function(rule)
                 if rule in tried or (
-                    is_case and head in written and rule.statement not in self.cited
+                    _is_unused_case(rule, written) and rule.statement not in self.cited
                 ):
                     continue
                 tried.add(rule)
@@ -316,6 +313,7 @@ class Context:
 
         With `lonely`, only of what stands on one side; otherwise of all that was defined nearby.
         """
+        written = reading.quantities[1]
         for _ in range(_LAYERS):
             before = reading
             left, right = before.quantities
@@ -330,6 +328,7 @@ class Context:
                         and is_near
                         and not _is_spent(rule, reading)
                         and not _undoes(rule, reading)
+                        and not _is_unused_case(rule, written)
                     ) and (following := reading.rewritten(rule, self.site)) is not None:
                         reading = following
                         break
@@ -338,11 +337,20 @@ class Context:
             yield reading
 
 
-def _is_choice_of_function(rule: Rule) -> bool:
-    """Whether it sets a function to a number or a symbol, as a case does."""
+def _is_unused_case(rule: Rule, written: set[Head]) -> bool:
+    """Whether it sets one thing to a number, or to another, though the author has kept it apart.
+
+    Such a rule, from another case, could make any step true.
+    """
     value = rule.replacement
-    is_bare = value.op is Op.SYMBOL or not (value.free or value.has(Op.MATRIX))
-    return rule.pattern.op is Op.CALL and is_bare and rule.statement is not None
+    if rule.statement is None or rule.pattern.op not in (Op.SYMBOL, Op.CALL):
+        return False
+    is_number = rule.use is Use.VALUE or (
+        rule.pattern.op is Op.CALL and not value.free and not value.has(Op.MATRIX)
+    )
+    is_kept = value.op in (Op.SYMBOL, Op.CALL) and head_of(value) in written
+    is_bare = rule.pattern.op is Op.CALL and value.op is Op.SYMBOL
+    return bool(rule.heads & written) and (is_number or is_kept or is_bare)
 
 
 def _is_spent(rule: Rule, reading: Reading) -> bool:
@@ -357,7 +365,8 @@ def _undoes(rule: Rule, reading: Reading) -> bool:
     for used in reading.rules:
         if used.statement is rule.statement and used.pattern == rule.replacement:
             return True
-        is_back = rule.pattern.op is Op.SYMBOL and rule.pattern in used.replacement.free
+        name = rule.pattern.args[0] if rule.pattern.op is Op.CALL else rule.pattern
+        is_back = name.op is Op.SYMBOL and name in used.replacement.free
         if is_back and used.pattern in rule.replacement.free:
             return True
     return False

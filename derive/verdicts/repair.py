@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 from operator import itemgetter
 
+from derive.context.dependence import CONSTANT_READING
 from derive.context.domains import Family, family
 from derive.evaluation.values import NotEvaluable
 from derive.expression.tree import (
@@ -84,12 +85,12 @@ def _edits(link: Link, sides: tuple[int, ...]) -> _Edits:
 
 def _promising(attempts: list[Attempt]) -> list[Attempt]:
     """The failures whose sides depend on the same quantities, or nearly."""
-    usable = [attempt for attempt in attempts if attempt.trial and not attempt.reading.flip]
+    usable = [a for a in attempts if a.trial and a.reading.flip in ("", CONSTANT_READING)]
     ranked = sorted(
         usable,
         key=lambda a: (a.reading.imbalance, bool(a.reading.constraints), len(a.reading.rules)),
     )
-    chosen = [a for a in usable[:1] if not a.reading.rules]
+    chosen = [a for a in usable[:2] if not (a.reading.rules or a.reading.constraints)]
     chosen += ranked[:_READINGS]
     chosen += [a for a in usable[-1:] if a.reading.imbalance <= 2]
     near = (a for a in chosen if a.reading.imbalance <= _MOST_IMBALANCE or _is_of_chances(a))

@@ -53,32 +53,32 @@ def _is_mistyped(link: Link, fix: Fix) -> bool:
         return False
     if own.has(Op.DERIVATIVE) and _idle_derivatives(fix.tree) > _idle_derivatives(own):
         return False  # it only makes a term vanish
-    gone = (old.free - new.free) & (own.free - other.free)
-    binders = (node for side in (own, other) for node in side.find(*BINDERS))
-    if (
-        gone
-        and not _is_averaged(old, own)
-        and any(not gone.isdisjoint(node.bound) for node in binders)
-    ):
-        return True  # a variable of a sum or an integral has leaked out of it
+    is_variable = any(old in chance.args for chance in own.find(Op.PROBABILITY))
+    is_drawn = is_variable or _is_averaged(old, own)
+    if not is_drawn and _is_out_of_place(link, fix):
+        return True
     is_stray = not link.context.rules_for(family(old)) and link.context.scope.mentions[old.key] <= 1
     if new.op is Op.NUMBER:  # the text may well have given the symbol that value
         return is_stray and new in own.find(Op.NUMBER)
-    if (
-        new in (variable for node in own.find(Op.LIMIT, *BINDERS) for variable in node.bound)
-        and gone
-    ):
-        hosts = (node for node in own.find(Op.LIMIT, *BINDERS) if new in node.bound)
-        if not link.context.rules_for(family(old)) and any(old in host.free for host in hosts):
-            return True  # the variable was renamed everywhere but here
     if letter(old.name).lower() == letter(new.name).lower():
         # Members of a family may well be equal, and so may a parameter and its estimate.
         return is_stray and old.name == new.name
-    is_variable = any(old in chance.args for chance in own.find(Op.PROBABILITY))
-    if fix.edit.what == INDEX or is_variable or _is_averaged(old, own):
+    if fix.edit.what == INDEX or is_drawn:
         return False  # two variables may share a law
     is_known = any(old in tree.find(Op.SYMBOL) for tree in (other, fix.failure.reading.left))
     return is_stray or (is_known and not fix.edit.is_repeated)
+
+
+def _is_out_of_place(link: Link, fix: Fix) -> bool:
+    """Whether a bound variable has leaked out of its sum, or was renamed everywhere but here."""
+    old, new = fix.edit.old, fix.edit.new
+    own, other = (link.right, link.left) if fix.side else (link.left, link.right)
+    if not (gone := (old.free - new.free) & (own.free - other.free)):
+        return False
+    if any(gone.intersection(n.bound) for side in (own, other) for n in side.find(*BINDERS)):
+        return True
+    hosts = (node for node in own.find(Op.LIMIT, *BINDERS) if new in node.bound)
+    return not link.context.rules_for(family(old)) and any(old in host.free for host in hosts)
 
 
 def _is_averaged(member: Node, side: Node) -> bool:

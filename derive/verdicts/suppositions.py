@@ -76,7 +76,8 @@ def _domains(setting: Setting) -> Iterator[tuple[Supposition, dict[Node, Domain]
     for member in _members(setting, 0):
         tex, choices = to_tex(member), []
         is_bounded = family(member) in setting.declarations.domains or member.name[0] == "\\"
-        if (family(member) in bases or setting.has(Op.INDICATOR)) and not is_bounded:
+        is_datum = family(member) in bases and bool(member.args or member.name.isupper())
+        if (is_datum or setting.has(Op.INDICATOR)) and not is_bounded:
             choices.append(("binary", BINARY, rf"{tex} \in \{{0, 1\}}"))
             choices.append(("binary", Domain("integer", values=(-1, 1)), rf"{tex} \in \{{-1, 1\}}"))
         if rounds:

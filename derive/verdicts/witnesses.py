@@ -11,7 +11,6 @@ from derive.context.roles import Role, rearranges
 from derive.context.rules import Use
 from derive.expression.names import is_capital
 from derive.expression.tree import Op, add
-from derive.tex.parser import BRACE_LABEL
 from derive.tex.printer import to_tex
 from derive.verdicts.cases import Case, Evidence, Witness
 from derive.verdicts.closure import is_closed
@@ -24,7 +23,6 @@ from derive.verdicts.repair import Fix, find_fixes
 from derive.verdicts.slips import is_natural, is_substitution
 from derive.verdicts.true_values import true_value
 
-_TELLTALE_FLIPS = ("sum reach", BRACE_LABEL)
 _REVERSED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 
 
@@ -103,9 +101,9 @@ def _is_near_an_identity(case: Case, evidence: Evidence) -> bool:
 
 
 def _under_other_reach(case: Case) -> Iterator[Evidence]:
-    """A slip can change how far a sum seems to reach, so the other reading is searched too."""
+    """A slip can change how far an operator seems to reach, so the other reading is searched."""
     link, readings = case.link, (attempt.reading for attempt in case.link.attempts)
-    reading = next((r for r in readings if r.flip in _TELLTALE_FLIPS and not r.rules), None)
+    reading = next((r for r in readings if r.flip and not r.rules), None)
     if reading is not None:
         other = Link(link.sign, reading.left, reading.right, link.context, link.sides)
         other.attempts.append(other.attempt(Reading(reading.left, reading.right)))

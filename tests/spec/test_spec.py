@@ -69,10 +69,8 @@ def test_a_case_fails_without_each_row(table, row, monkeypatch):
 def test_the_manual_lists_every_code():
     manual = (Path(__file__).parents[2] / "docs" / "verdicts.md").read_text(encoding="utf-8")
     codes = [row.code for row in (*decision.WITNESSES, *decision.EXCUSES)]
-    assert re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE)[-len(codes) - 1 :] == [
-        *codes,
-        decision.NO_WITNESS,
-    ]
+    tables = manual[manual.index("### Witnesses") : manual.index("## How a step is tested")]
+    assert re.findall(r"^\| `([a-z-]+)` \|", tables, re.MULTILINE) == [*codes, decision.NO_WITNESS]
 
 
 def test_the_driver_sees_a_wrong_expectation():

@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from derive.context.reading import Reading
 from derive.context.rules import Use
+from derive.expression.tree import Op
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.readings import Context
 from derive.verdicts.results import joint_densities, parts, summaries
@@ -43,11 +44,14 @@ def worked_out(context: Context, *, is_posed: bool) -> tuple[Link, Attempt] | No
 
 def _held(context: Context, goal: Goal) -> tuple[Link, Attempt] | None:
     link, start = Link(goal.sign, goal.left, goal.right, context), Reading(goal.left, goal.right)
+    moved = {node.args[1] for node in goal.left.find(Op.DERIVATIVE)}
     uses = Use.DEFINITION, Use.CONVENTION
     expanded = context.expansions(start, *uses, lonely=True)
     for reading in islice(chain([start], expanded, context.readings(start)), _MOST_READINGS):
         if any(rule.use is Use.VALUE for rule in reading.rules) or link.purse.left < 0:
             continue
+        if any(r.pattern.op is Op.SYMBOL and r.replacement.free & moved for r in reading.rules):
+            continue  # the data must stay put while a parameter moves
         if (attempt := link.attempt(reading)).holds:
             rules = (*goal.rules, *reading.rules)
             return link, replace(attempt, reading=replace(reading, rules=rules))

@@ -129,7 +129,10 @@ def _has_unknown(tree: Node) -> bool:
 
 def _is_of_moments(average: Node) -> bool:
     """Whether it is of a low degree in variables whose needed moments are stated."""
-    is_spread = average.name != "E" or any(n.args[0].op is Op.ADD for n in average.find(Op.POW))
+    is_spread = average.name != "E" or any(
+        base.op is Op.ADD and base.has(Op.STANDARDISED)
+        for base in (node.args[0] for node in average.find(Op.POW))
+    )
     standardised = average.find(Op.STANDARDISED)
     stated = [node for node in standardised if node.args[2] and (node.args[1] or is_spread)]
     return (

@@ -22,8 +22,10 @@ def without_restriction(link: Link, held: Attempt) -> Attempt | None:
     reading, declarations = held.reading, link.context.declarations
     is_restricted = _is_restricted_from_afar(link, reading)
     has_cases = bool(reading.rules) and link.left.has(Op.CASES, Op.INDICATOR)
-    terms = _terms(link.right)
-    if (is_restricted or has_cases) and _is_any_idle(link, held, terms):
+    if (is_restricted or has_cases) and _is_any_idle(link, held, _terms(link.right)):
+        return None
+    slopes = (term for term in _terms(link.right) if _has_slope_of_a_name(term))
+    if reading.rules and _is_any_idle(link, held, slopes):
         return None
     covariances = (term for term in _terms(link.right) if _has_covariance(term))
     if (declarations.relations or declarations.constant) and _is_any_idle(link, held, covariances):
@@ -49,6 +51,13 @@ def _terms(side: Node) -> Iterator[Node]:
     """The later terms of its sums, which the author would not have written if they were zero."""
     terms = (term for node in side.find(Op.ADD) for term in node.args[1:])
     return (term for term in terms if term.free - side.subscripts or term.has(Op.CALL))
+
+
+def _has_slope_of_a_name(term: Node) -> bool:
+    """Whether it has a derivative that the wrong definition of a function would make vanish."""
+    return term.op is not Op.DERIVATIVE and any(
+        node.args[0].op is Op.CALL for node in term.find(Op.DERIVATIVE)
+    )
 
 
 def _has_covariance(term: Node) -> bool:

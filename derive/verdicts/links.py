@@ -164,6 +164,8 @@ class Link:
         """Whether sides that vanish do so only by a restriction, which hides how they differ."""
         if ZERO in (self.left, self.right) or not self.right.free:
             return False
+        if reading.rules and self.right.op is Op.DIV:
+            return True  # a numerator of zero says nothing of the denominator
         definitions = tuple(rule for rule in reading.rules if not rule.is_restriction)
         unrestricted = self.replay(replace(reading, rules=definitions), self.left, self.right)
         is_restricted = (

@@ -13,6 +13,7 @@ from derive.expression.names import is_capital
 from derive.expression.tree import Op, add
 from derive.tex.printer import to_tex
 from derive.verdicts.cases import Case, Evidence, Witness
+from derive.verdicts.claims import Form
 from derive.verdicts.closure import is_closed
 from derive.verdicts.comparison import Status
 from derive.verdicts.densities import misnormalised, mistaken_parameter
@@ -104,7 +105,7 @@ def _under_other_reach(case: Case) -> Iterator[Evidence]:
     """A slip can change how far an operator seems to reach, so the other reading is searched."""
     link, readings = case.link, (attempt.reading for attempt in case.link.attempts)
     reading = next((r for r in readings if r.flip and not r.rules), None)
-    if reading is not None:
+    if reading is not None and link.claim_form is not Form.ORDER:
         other = Link(link.sign, reading.left, reading.right, link.context, link.sides)
         other.attempts.append(other.attempt(Reading(reading.left, reading.right)))
         for fix in find_fixes(other):

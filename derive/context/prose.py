@@ -34,6 +34,9 @@ _QUALIFIERS = frozenset(
         *PROPERTIES,
     }
 )
+_HOLDING = frozenset(
+    {"hold", "holds", "holding", "held", "keep", "keeping", "kept"}
+)  # for a moment
 _JOINS = ("and", ",")
 _CLAUSE_ENDS = (",", ";", "then", "so", "but")
 _COUNTS = frozenset("nNmMkKdDpT")
@@ -192,6 +195,8 @@ class _Reader:
         sizes = [self._trees(n)[0] for n in phrase if self.tags[n] == "size"]
         details = next((size.args for size in sizes if size.op is Op.MUL), ())
         fact = Fact(name, (), Origin.WORDS, self.sentence.reach, details, is_denied=is_denied)
+        if name == "constant" and any(word.text in _HOLDING for word in self.words):
+            fact = replace(fact, situation=self.sentence.situation)
         if name == "orthogonal" and (part == "columns" or len(set(details)) > 1):
             fact = replace(fact, name="orthonormal columns")
         elif part == "columns" or (part and PROPERTIES[name].is_noun):

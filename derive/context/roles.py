@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from derive.context.equations import isolate
+from derive.context.equations import is_name, isolate
 from derive.context.givens import stated_law
 from derive.context.lexicon import Word
 from derive.context.statements import Statement
@@ -46,6 +46,7 @@ _CUES = {
     "not": Purpose(Role.PROBLEM, "the text does not assert it"),
 }
 _FAR_CUES = ("define", "solve")  # these govern the clauses after their own
+_LINKS = ("such-that", "so-that")  # before more words, these only carry the story on
 _PAUSES = (",", ";")
 _MADE = (Op.ADD, Op.MUL, Op.DIV, Op.BARS, Op.EXTREMUM)
 
@@ -137,8 +138,11 @@ def _of_first_sign(
     if is_plain_name and sign == "=" and is_alone and name == left and left in right.walk():
         return Purpose(Role.UPDATE, "it updates its left side, or is an equation for it")
     is_fixed = name is not None and not is_alone and name.op is Op.DERIVATIVE and has_value(name)
-    if cue is _CUES["define"] and name is not None and _means_something(name):
-        return Purpose(Role.OPEN, cue.reason, is_by_form=True)
+    if cue is _CUES["define"] and _has_own_meaning(name, left, right, has_value):
+        is_claim = name is not None and _means_something(name)
+        return _CLAIM if is_claim else Purpose(Role.OPEN, cue.reason, is_by_form=name is not None)
+    if cue and cue.role is not Role.CLAIM and _is_calculation(cue, left, right):
+        return Purpose(Role.OPEN, cue.reason)
     if cue and cue.role is not Role.CLAIM and (is_alone or name is not None) and not is_fixed:
         purpose = _DEFINES if is_plain_name and right.free and sign in words.EQUALS else cue
         is_tried = has_value(name) if name is not None else rearranges(left, right)
@@ -150,10 +154,29 @@ def _of_first_sign(
         return _OPEN
     if name.op is Op.MOMENT or (name.op is Op.DERIVATIVE and has_value(name)):
         return _CLAIM if has_value(name) or (cue and rearranges(left, right)) else _OPEN
-    if _means_something(name) and (cue or sign in words.ORDERS or name.op is not Op.CALL):
+    if _means_something(name):
         return _CLAIM
     role = Role.OPEN if has_value(name) else Role.DEFINITION
     return Purpose(role, _DEFINES.reason, is_by_form=True)
+
+
+def _is_calculation(cue: Purpose, left: Node, right: Node) -> bool:
+    """Whether it works out a derivative that a problem is about, or some numbers in passing."""
+    if cue is _CUES["solve"]:
+        is_explicit = left.op is Op.DERIVATIVE and not left.has(Op.CALL) and not is_name(left)
+        return is_explicit and len(left.free & right.free) > 1
+    return cue is _CUES["if"] and not (left.free or right.free) and rearranges(left, right)
+
+
+def _has_own_meaning(
+    name: Node | None, left: Node, right: Node, has_value: Callable[[Node], bool]
+) -> bool:
+    """Whether its left side is fixed, so that a word such as "define" cannot make it true."""
+    if name is None:
+        return (
+            bool(left.free) and left.op in (Op.NORM, Op.DENSITY, Op.FUNCTION) and bool(right.free)
+        )
+    return _means_something(name) or (name.op is Op.MOMENT and right.has(Op.MOMENT))
 
 
 def _means_something(name: Node) -> bool:
@@ -229,7 +252,10 @@ def cue_of(statement: Statement) -> Purpose | None:
                 or place == len(tags) - 1
                 or is_listed
             )
-            is_aside = (tag == "not" and distance) or (tag in ("if", "not") and ";" in tags[place:])
+            is_aside = (tag == "not" and distance > 0) or (
+                tag in ("if", "not") and ";" in tags[place:]
+            )
+            is_aside |= clause[place].text in _LINKS and not is_unfinished
             if tag in _CUES and governs and not is_aside:
                 return _CUES[tag]
         if distance and tags[:1] not in (["for"], ["of"], ["formula"], []):

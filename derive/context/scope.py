@@ -24,7 +24,7 @@ from derive.context.rules import Head, Rule, Use
 from derive.context.statements import Passage, Statement, implied
 from derive.documents.model import Directive, Formula, Heading
 from derive.expression.substitution import substitute
-from derive.expression.tree import ONE, ZERO, Node, Op, symbol
+from derive.expression.tree import ONE, ZERO, Node, Op, Span, symbol
 
 _RULES_PER_HEAD = 20
 _EQUATIONS_KEPT = 30
@@ -43,7 +43,7 @@ class Scope:
         self.ahead: list[Statement] = []  # stated beside the present formula, or just after it
         self.assumed: list[Statement] = []
         self.suspects: set[Statement] = set()  # with a step that is wrong or doubtful
-        self.accused: set[Statement] = set()  # with a step that is wrong
+        self.accused: dict[Statement, list[Span]] = {}  # with the places of their slips
         self.slips: dict[object, Statement] = {}  # where each reported edit was first needed
         self.needs: Counter[str] = Counter()  # how many failing steps each property would mend
         self.introduced: dict[Family, int] = {}  # the place where words last said what a symbol is

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from derive.context.equations import isolate
+from derive.context.equations import antiderivative, isolate
 from derive.context.roles import Purpose, Role, cue_of
 from derive.context.rules import Rule, Use
 from derive.context.statements import Statement
@@ -78,7 +78,8 @@ class Case:
             rule.replacement.has(Op.PROBABILITY) for rule in means
         )
         has_chances = is_of_chances and link.right.has(Op.PROBABILITY)
-        if not (self.is_claim or nearest <= 1 or is_solved or has_chances):
+        hides_symbols = link.left.has(Op.NORM, Op.DENSITY) or antiderivative(link.left, link.right)
+        if not (self.is_claim or nearest <= 1 or is_solved or has_chances or hides_symbols):
             return []  # too many symbols stand on one side only
         is_fixed = (
             self.is_left_confirmed or self.rival or (self.name and not self.name.has(Op.MOMENT))
@@ -107,6 +108,8 @@ class Case:
             splice(sides[f.side], f.edit, f.tree) for f in (fix, *others) if f.side == fix.side
         )
         repairs = tuple({repair.side: repair for repair in found if repair}.values())
+        if self.statement.signs[self.place].text == r"\sim":
+            repairs = ()  # what was edited is an equation that only stands for the law
         return Evidence(reason, fix.failure, fault_of(sides[fix.side], fix.edit), repairs, fix)
 
 

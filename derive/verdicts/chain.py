@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from derive.context.domains import family
+from derive.context.equations import isolate
 from derive.context.laws_that_follow import as_equation
 from derive.context.reading import quantities
-from derive.context.roles import Purpose, Role, purpose_of
+from derive.context.roles import Purpose, Role, cue_of, purpose_of
 from derive.context.rules import Site, Use, head_of, heads_in
 from derive.context.scope import Scope
 from derive.context.statements import Statement
@@ -78,7 +79,7 @@ def _tried(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling
     cited = scope.cited(f"{sign.note} {sign.remark}") or scope.cited(statement.before[-150:])
     plain = Context(scope, site, statement, cited, ahead=False)
     purpose = purpose_of(statement, place, partial(_has_value, plain, right))
-    if purpose.is_by_form and is_solved_for(plain):
+    if purpose.is_by_form and (is_solved_for(plain) or _is_worked_on(plain, purpose)):
         purpose = Purpose(Role.CLAIM, is_by_form=True)
     is_named = purpose.role is Role.DEFINITION and purpose.is_by_form
     if purpose.role not in (Role.CLAIM, Role.OPEN) and not is_named:
@@ -114,6 +115,23 @@ def _searched(link: Link, purpose: Purpose, place: int, *, known: bool) -> Rulin
     if not known and link.attempts:  # it may have been solved from the equation before
         purpose = purpose._replace(role=Role.OPEN)
     return Ruling(Verdict.DOUBTFUL, "", best, Case(link, purpose, place, best))
+
+
+def _is_worked_on(context: Context, purpose: Purpose) -> bool:
+    """Whether a display gives a name anew that the same argument has given already."""
+    own, cue = context.statement, cue_of(context.statement)
+    solved = isolate(own.sides[0].tree, own.sides[1].tree)
+    if purpose.role is not Role.OPEN or not (solved and own.formula.display and solved[1].free):
+        return False
+    if cue is not None and cue.role is not Role.CLAIM:
+        return False
+    proof = own.sentence.reach.enclosing("proof")
+    for rule in context.rules_for(head_of(solved[0])):
+        source = rule.statement if rule.use is Use.DEFINITION else None
+        if source and source.formula.display and rule.instance(solved[0], context.site):
+            is_in_proof = proof.kind == "proof" and proof.holds(source.sentence.reach)
+            return is_in_proof or (cue is not None and source.section == own.section)
+    return False
 
 
 def _is_restricted(held: Attempt) -> bool:

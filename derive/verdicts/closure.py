@@ -171,7 +171,10 @@ def _is_plain(case: Case, failure: Attempt) -> bool:
         return False
     members = sides[0].free | sides[1].free
     rules = (rule for member in members for rule in link.context.rules_for(family(member)))
-    is_tied = any(rule.use is not Use.REVERSED for rule in rules) or any(
-        m.subscripts for m in members
+    names = set(map(family, members))
+    ties = (rule for rule in rules if rule.use not in (Use.REVERSED, Use.LAW))
+    is_tied = any(m.subscripts for m in members) or any(
+        not rule.replacement.free or not names.isdisjoint(map(family, rule.replacement.free))
+        for rule in ties
     )
     return not is_tied and not any(_is_decorated(family(member)) for member in members)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context.domains import family
+from derive.context.rules import Use
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.printer import to_tex
 from derive.verdicts.cases import Case, Doubt, Evidence
@@ -64,11 +65,13 @@ def _with_no_witness(case: Case) -> Ruling:
     link, best = case.link, case.best
     outcome, ruling = best.outcome, Ruling(Verdict.DOUBTFUL, "", best, case)
     is_defined = case.name is not None and case.name.op not in (Op.MOMENT, Op.DERIVATIVE)
-    is_defined = is_defined and not case.is_claim
+    laws = (rule for a in link.attempts for rule in a.reading.rules if rule.use is Use.LAW)
+    is_claim = case.is_claim or any(link.context.is_sure(law, is_alone=False) for law in laws)
+    is_defined = is_defined and not is_claim
     if outcome.status is Status.CONDITIONAL and not is_defined:
         reason = f"it holds if {spoken(outcome.assumption)}, which the text does not say"
         return _doubtful(ruling, "property", Doubt(reason, outcome.assumption))
-    is_given = not case.is_claim and not (
+    is_given = not is_claim and not (
         case.opens and case.fixes and case.fixes[0].failure.reading.rules
     )
     opaque = next((n for side in (link.left, link.right) for n in side.find(Op.OPAQUE)), None)

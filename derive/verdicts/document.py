@@ -128,7 +128,7 @@ class _Walk:
         elif ruling.code == "property" and ruling.hint:
             self.scope.needs[ruling.hint] += 1
         if evidence and ruling.verdict is Verdict.WRONG:
-            self.scope.accused.add(statement)
+            self.scope.accused.setdefault(statement, []).append(evidence.fault)
             self.scope.slips.setdefault(signature(evidence.fix), statement)
             self.accusations[statement, place] = ruling
 

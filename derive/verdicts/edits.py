@@ -214,7 +214,8 @@ def _around(node: Node, parent: Node | None) -> Iterator[Edit]:
             yield Edit(node, multiply(TWO, node), "a missing factor", 3.5 + is_fraction / 2)
         if place is not Op.DIV:
             yield Edit(node, divide(node, TWO), "a missing factor", 4.5)
-    if (is_valued or node.op is Op.POW) and node.name != "log" and not is_base:
+    is_body = node.op in (Op.MUL, Op.DIV) and place in (Op.SUM, Op.MOMENT, Op.DERIVATIVE)
+    if (is_valued or is_body or node.op is Op.POW) and node.name != "log" and not is_base:
         yield Edit(node, function("log", node), "a missing logarithm", 5)
         if node.op is not Op.POW:
             yield Edit(node, function("sqrt", node), "a missing root", 5)

@@ -9,6 +9,7 @@ from derive.context.described import NAMED_LAWS, laws_named
 from derive.context.lexicon import Word, tagged
 from derive.context.roles import REASONS, sets_to_zero
 from derive.context.rules import Rule, Use
+from derive.context.scope import Scope
 from derive.evaluation.values import NotEvaluable
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import UNBALANCED
@@ -65,12 +66,22 @@ def _words(link: Link) -> Iterator[str]:
 
 def _inherited(case: Case, evidence: Evidence) -> Doubt | None:
     scope, reading = case.link.context.scope, evidence.failure.reading
-    sources = [*(rule.statement for rule in reading.rules), reading.follows]
+    sources = [*(r.statement for r in reading.rules if _has_slip(r, scope)), reading.follows]
     earlier = next((s for s in sources if s and s in scope.accused), None)
     earlier = earlier or scope.slips.get(signature(evidence.fix or next(iter(case.fixes), None)))
     if earlier is None or earlier is case.statement:
         return None
     return Doubt(f"it fails only through the slip of line {earlier.line}")
+
+
+def _has_slip(rule: Rule, scope: Scope) -> bool:
+    """Whether a rule may be made of the very side of its statement that was accused."""
+    if rule.statement is None:
+        return False
+    stated = rule.stated.args if rule.stated else (rule.pattern, rule.replacement)
+    sides = [side.span for side in rule.statement.sides if side.tree in stated]
+    faults = scope.accused.get(rule.statement, ())
+    return len(sides) < 2 or any(a <= end and start <= b for a, b in sides for start, end in faults)
 
 
 def signature(fix: Fix | None) -> object:

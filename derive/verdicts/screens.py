@@ -99,7 +99,8 @@ class Screen:
         if self.trial.claim.form is not Form.EQUAL:
             edited = _Sharing(link.claim(left, right), self.trial, self._evaluators)
             return bool(edited.holds_at(evaluate.model.style, evaluate.mode))
-        left, right = link.prepared(left, right)
+        is_indefinite = left.op is Op.INTEGRAL and not left.args[2]
+        left, right = link.claim(left, right)[:2] if is_indefinite else link.prepared(left, right)
         values = [self.values[t] if t in self.values else evaluate.value(t) for t in (left, right)]
         sample = compare(evaluate, *values)
         if sample is None:

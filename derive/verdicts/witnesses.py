@@ -92,13 +92,13 @@ def _slip(case: Case) -> Iterator[Evidence]:
 
 
 def _is_near_an_identity(case: Case, evidence: Evidence) -> bool:
-    """Whether a bare equation, once mended, states a rule for a function, and not just x = x."""
+    """Whether a bare equation, once mended, states a rule for an operation, and not just x = x."""
     left, fix = case.link.left, evidence.fix
     if fix is None or not fix.side or fix.tree == left or left.free != fix.tree.free:
         return False
-    return (
-        left.has(Op.FUNCTION, Op.NORM, Op.BARS) and not case.purpose.is_by_form and bool(left.free)
-    )
+    is_bracket = left.op is Op.MUL and left.has(Op.ADD) and len(left.free) > 2
+    is_operation = is_bracket or left.has(Op.FUNCTION, Op.NORM, Op.BARS)
+    return is_operation and not case.purpose.is_by_form and bool(left.free)
 
 
 def _under_other_reach(case: Case) -> Iterator[Evidence]:

@@ -196,7 +196,7 @@ class _Reader:
         details = next((size.args for size in sizes if size.op is Op.MUL), ())
         fact = Fact(name, (), Origin.WORDS, self.sentence.reach, details, is_denied=is_denied)
         if name == "constant" and any(word.text in _HOLDING for word in self.words):
-            fact = replace(fact, situation=self.sentence.situation)
+            return
         if name == "orthogonal" and (part == "columns" or len(set(details)) > 1):
             fact = replace(fact, name="orthonormal columns")
         elif part == "columns" or (part and PROPERTIES[name].is_noun):

@@ -108,8 +108,9 @@ class Case:
             splice(sides[f.side], f.edit, f.tree) for f in (fix, *others) if f.side == fix.side
         )
         repairs = tuple({repair.side: repair for repair in found if repair}.values())
-        if self.statement.signs[self.place].text == r"\sim":
-            repairs = ()  # what was edited is an equation that only stands for the law
+        if self.statement.signs[self.place].text == r"\sim" and fix.written.has(Op.MOMENT):
+            # Printed whole, the side would be the equation that only stands for the law.
+            repairs = tuple(r for r in repairs if r.span != sides[fix.side].span)
         return Evidence(reason, fix.failure, fault_of(sides[fix.side], fix.edit), repairs, fix)
 
 

@@ -11,6 +11,7 @@ from derive.context.declarations import Declarations
 from derive.context.dependence import CONSTANT_READING, Dependence
 from derive.context.dimensions import ShapeError
 from derive.context.domains import REAL, family
+from derive.context.equations import antiderivative
 from derive.context.reading import Reading
 from derive.context.rules import Use
 from derive.context.setting import Setting
@@ -236,7 +237,8 @@ class Link:
 
     def claims_identity(self, reading: Reading) -> bool:
         """Whether the sides must agree at all values, so that a symbol on one side is a fault."""
-        return self.sign == "=" and not reading.constraints and not reading.left.has(Op.EXTREMUM)
+        is_loose = reading.left.has(Op.EXTREMUM) or antiderivative(reading.left, reading.right)
+        return self.sign == "=" and not reading.constraints and not is_loose
 
     @property
     def best(self) -> Attempt:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from derive.context.domains import family
+from derive.context.equations import antiderivative
 from derive.evaluation.evaluator import Evaluator, Mode
 from derive.evaluation.model import Style
 from derive.evaluation.values import NotEvaluable
@@ -99,8 +100,11 @@ class Screen:
         if self.trial.claim.form is not Form.EQUAL:
             edited = _Sharing(link.claim(left, right), self.trial, self._evaluators)
             return bool(edited.holds_at(evaluate.model.style, evaluate.mode))
-        is_indefinite = left.op is Op.INTEGRAL and not left.args[2]
-        left, right = link.claim(left, right)[:2] if is_indefinite else link.prepared(left, right)
+        if antiderivative(left, right):
+            claim = link.claim(left, right)
+            left, right = claim.left, claim.right
+        else:
+            left, right = link.prepared(left, right)
         values = [self.values[t] if t in self.values else evaluate.value(t) for t in (left, right)]
         sample = compare(evaluate, *values)
         if sample is None:

@@ -126,9 +126,14 @@ def _equal(statement: Statement, run: list[Node]) -> Iterator[Rule]:
             tree is last and isolate(tree, first)
         ):
             yield from _definitions(statement, tree, first, Use.REVERSED)
-    if not is_name(first) and first.free and first.size > 2:
+    if not is_name(first) and first.free and (len(first.args) > 1 or _is_nested(first)):
         yield Rule(first, last, Use.TERM, statement, _indices(first))
-    if not is_name(last) and last.free and last.size > 3 and not is_name(first):
+    if (
+        not is_name(last)
+        and last.free
+        and (len(last.args) > 2 or _is_nested(last))
+        and not is_name(first)
+    ):
         yield Rule(last, first, Use.TERM, statement, _indices(last))
     for value in dict.fromkeys((run[1], last)):
         name = (isolate(first, value) or (first,))[0]
@@ -143,6 +148,10 @@ def _equal(statement: Statement, run: list[Node]) -> Iterator[Rule]:
     ):
         normaliser, *rest = first.args
         yield from _definitions(statement, normaliser, divide(ONE, multiply(*rest)), Use.DEFINITION)
+
+
+def _is_nested(tree: Node) -> bool:
+    return any(arg.args for arg in tree.args)
 
 
 def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Iterator[Rule]:

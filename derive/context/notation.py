@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from derive.expression.names import is_capital, letter, plain
-from derive.expression.tree import COUNTER, MINUS_ONE, ONE, RANGED, TWO, ZERO, Node, Op
+from derive.expression.tree import COUNTER, MINUS_ONE, ONE, RANGED, TWO, ZERO, Node, Op, symbol
 
 INDEX_LETTERS = frozenset("ijkl")
 FUNCTION_LETTERS = frozenset({"f", "g", "F", r"\phi", r"\varphi", r"\ell", r"\psi", r"\Phi"})
@@ -62,6 +62,7 @@ class Notation:
     measures: set[str] = field(default_factory=set)  # letters that a variable is drawn from
     counts_from_zero: bool = False
     primes_transpose: bool = False
+    turns_with_t: bool = False  # it has A A^t, so a raised t may be a transpose
     squares_spread: bool = False  # it writes Normal(m, s^2), so never means a deviation there
     words: str = ""  # the prose, in lower case
     _subscripts: set[tuple[str, str]] = field(default_factory=set)
@@ -84,6 +85,7 @@ class Notation:
         self.iterates |= other.iterates
         self.measures |= other.measures
         self.primes_transpose |= other.primes_transpose
+        self.turns_with_t |= other.turns_with_t
         self.squares_spread |= other.squares_spread
         self._subscripts |= other._subscripts
 
@@ -155,6 +157,10 @@ class Notation:
     def _observe_product(self, node: Node, heads: set[int]) -> None:
         for head, following in zip(node.args, node.args[1:], strict=False):
             bracket = bracket_of(following)
+            self.turns_with_t |= any(
+                raised.op is Op.POW and raised.args == (base, symbol("t")) and is_capital(base.name)
+                for base, raised in ((head, following), (following, head))
+            )
             if bracket and head.op is Op.POW and head.args[0].name in FUNCTION_LETTERS:
                 heads.add(id(head.args[0]))
             if head.op is not Op.SYMBOL:

@@ -219,6 +219,14 @@ class Resolver:
         base, exponent = tree.args
         if base.op is Op.SYMBOL and not base.args and base.name == "e":
             return function("exp", self.resolve(exponent))
+        is_only_raised = self.chain.bare["t"] <= self.chain.raised["", "t"]
+        if (
+            exponent == symbol("t")
+            and self.document.turns_with_t
+            and is_only_raised
+            and is_capital(base.name)
+        ):
+            return Node(Op.TRANSPOSE, (self.resolve(base),))
         if base.op is Op.SYMBOL and self.document.is_label_above(base, exponent):
             labels = exponent.args if exponent.op is Op.TUPLE else (exponent,)
             upper = [Node(Op.UPPER, (self._above(label),)) for label in labels]

@@ -48,6 +48,7 @@ _CUES = {
 _FAR_CUES = ("define", "solve")  # these govern the clauses after their own
 _LINKS = ("such-that", "so-that")  # before more words, these only carry the story on
 _PAUSES = (",", ";")
+_PLAIN = (Op.SYMBOL, Op.CALL)
 _MADE = (Op.ADD, Op.MUL, Op.DIV, Op.BARS, Op.EXTREMUM)
 
 
@@ -118,12 +119,8 @@ def _of_later_sign(statement: Statement, place: int, has_value: Callable[[Node],
     if sets_to_zero(statement):
         return Purpose(Role.OPEN, "it sets a derivative to zero")
     cue = cue_of(statement)
-    is_posed = cue is not None and cue.role is not Role.CLAIM
-    if (
-        cue
-        and is_posed
-        and (not right.free or right.op is Op.SYMBOL or not statement.formula.display)
-    ):
+    is_condition = not right.free or right.op is Op.SYMBOL or not statement.formula.display
+    if cue and cue.role is not Role.CLAIM and is_condition:
         return Purpose(Role.OPEN, cue.reason)
     return _CLAIM
 
@@ -133,22 +130,14 @@ def _of_first_sign(
 ) -> Purpose:
     sign, cue = statement.signs[0].text, cue_of(statement)
     name = (isolate(left, right) or (None,))[0]
-    is_plain_name = name is not None and name.op in (Op.SYMBOL, Op.CALL)
     is_alone = len(statement.signs) == 1
-    if is_plain_name and sign == "=" and is_alone and name == left and left in right.walk():
+    if left.op in _PLAIN and sign == "=" and is_alone and left in right.walk():
         return Purpose(Role.UPDATE, "it updates its left side, or is an equation for it")
-    is_fixed = name is not None and not is_alone and name.op is Op.DERIVATIVE and has_value(name)
-    if cue is _CUES["define"] and _has_own_meaning(name, left, right, has_value):
-        is_claim = name is not None and _means_something(name)
-        return _CLAIM if is_claim else Purpose(Role.OPEN, cue.reason, is_by_form=name is not None)
-    if cue and cue.role is not Role.CLAIM and _is_calculation(cue, left, right):
-        return Purpose(Role.OPEN, cue.reason)
-    if cue and cue.role is not Role.CLAIM and (is_alone or name is not None) and not is_fixed:
-        purpose = _DEFINES if is_plain_name and right.free and sign in words.EQUALS else cue
-        is_tried = has_value(name) if name is not None else rearranges(left, right)
-        return purpose._replace(may_hold=is_tried and _may_hold(sign, left, right))
+    if cue and cue.role is not Role.CLAIM and (posed := _by_cue(statement, cue, name, has_value)):
+        return posed
     if name is None:
-        is_claimed = cue or (not is_alone and rearranges(left, right))
+        is_written_out = left.op is Op.DENSITY and bool(left.args[0])
+        is_claimed = cue or is_written_out or (not is_alone and rearranges(left, right))
         return _CLAIM if is_claimed and sign != r"\equiv" else _OPEN
     if name.op is Op.DERIVATIVE and name.has(Op.MOMENT) and not has_value(name):
         return _OPEN
@@ -160,6 +149,26 @@ def _of_first_sign(
     return Purpose(role, _DEFINES.reason, is_by_form=True)
 
 
+def _by_cue(
+    statement: Statement, cue: Purpose, name: Node | None, has_value: Callable[[Node], bool]
+) -> Purpose | None:
+    """What a word such as "let" makes of a first sign; None if it speaks of a later one."""
+    sign, (left, right) = statement.signs[0].text, (side.tree for side in statement.sides[:2])
+    if cue is _CUES["define"] and name is not None and _means_something(name):
+        return _CLAIM
+    if cue is _CUES["define"] and _has_own_meaning(left, right):
+        return Purpose(Role.OPEN, cue.reason, is_by_form=name is not None)
+    if _is_calculation(cue, left, right):
+        return Purpose(Role.OPEN, cue.reason)
+    is_worked_out = name is None or (name.op is Op.DERIVATIVE and has_value(name))
+    if len(statement.signs) > 1 and is_worked_out:
+        return None
+    is_named = name is not None and name.op in _PLAIN and right.free and sign in words.EQUALS
+    is_tried = has_value(name) if name is not None else rearranges(left, right)
+    purpose = _DEFINES if is_named else cue
+    return purpose._replace(may_hold=is_tried and _may_hold(sign, left, right))
+
+
 def _is_calculation(cue: Purpose, left: Node, right: Node) -> bool:
     """Whether it works out a derivative that a problem is about, or some numbers in passing."""
     if cue is _CUES["solve"]:
@@ -168,15 +177,12 @@ def _is_calculation(cue: Purpose, left: Node, right: Node) -> bool:
     return cue is _CUES["if"] and not (left.free or right.free) and rearranges(left, right)
 
 
-def _has_own_meaning(
-    name: Node | None, left: Node, right: Node, has_value: Callable[[Node], bool]
-) -> bool:
+def _has_own_meaning(left: Node, right: Node) -> bool:
     """Whether its left side is fixed, so that a word such as "define" cannot make it true."""
-    if name is None:
-        return (
-            bool(left.free) and left.op in (Op.NORM, Op.DENSITY, Op.FUNCTION) and bool(right.free)
-        )
-    return _means_something(name) or (name.op is Op.MOMENT and right.has(Op.MOMENT))
+    if left.op is Op.MOMENT:
+        return right.has(Op.MOMENT)
+    is_known = left.op in (Op.NORM, Op.DENSITY, Op.FUNCTION) and not isolate(left, right)
+    return is_known and bool(left.free and right.free)
 
 
 def _means_something(name: Node) -> bool:

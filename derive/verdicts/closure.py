@@ -9,6 +9,7 @@ from derive.context.rules import Use
 from derive.expression.names import is_capital, letter, plain
 from derive.expression.tree import ABSENT, TWO, Node, Op
 from derive.verdicts.cases import Case
+from derive.verdicts.claims import Form
 from derive.verdicts.links import Attempt
 
 _UNFIXED = (Op.OPAQUE, Op.EXTREMUM, Op.ELLIPSIS)
@@ -64,6 +65,8 @@ def _is_arithmetic(case: Case, reading: Reading) -> bool:
         return False
     if case.link.left.op is Op.CALL and not any(rule.statement for rule in reading.rules):
         return False
+    if case.link.claim_form is Form.ORDER and not case.link.left.has(Op.CALL):
+        return True
     return not case.opens or bool(reading.rules) or rearranges(reading.left, reading.right)
 
 

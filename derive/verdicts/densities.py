@@ -27,7 +27,8 @@ from derive.expression.tree import (
 )
 from derive.verdicts.cases import Case, Evidence
 from derive.verdicts.comparison import Status
-from derive.verdicts.edits import Edit, edits_of
+from derive.verdicts.edit_kinds import Edit
+from derive.verdicts.edits import edits_of
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.repair import find_fixes
 from derive.verdicts.splicing import fault_of, splice

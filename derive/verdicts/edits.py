@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
-from typing import NamedTuple
+from itertools import combinations
 
 from derive.context.ellipses import shift
 from derive.context.notation import INDEX_LETTERS
 from derive.expression import substitution
-from derive.expression.names import decorate, is_bold, is_capital, letter, plain
+from derive.expression.names import decorate, plain
 from derive.expression.tree import (
     CALLS,
     INFINITY,
@@ -31,46 +30,11 @@ from derive.expression.tree import (
     number,
     power,
 )
+from derive.verdicts.array_edits import is_oblong, may_be_array, of_product
+from derive.verdicts.edit_kinds import INDEX, SYMBOL, Edit
 
-
-class Edit(NamedTuple):
-    """`new` in place of the very node `old`.
-
-    An edit is `telling` if no substitution or constraint would have the same effect; dropping a
-    term, for one, is what a constraint that makes it vanish would do too.
-    """
-
-    old: Node
-    new: Node
-    what: str
-    rank: float
-    telling: bool = True
-    is_repeated: bool = False  # made wherever a part equal to `old` stands
-
-    @property
-    def takes_away(self) -> bool:
-        """Whether it removes or rebuilds something, rather than mend a character or add one."""
-        return self.what not in _MISTYPED and not self.what.startswith("a missing")
-
-    def applied_to(self, tree: Node) -> Node:
-        change = substitution.replace_equal if self.is_repeated else substitution.replace
-        return change(tree, self.old, self.new)
-
-
-SYMBOL, INDEX = "a symbol", "an index"
-_MISTYPED = (
-    SYMBOL,
-    INDEX,
-    "a sign",
-    "a number",
-    "the index of a sum",
-    "the range of a sum",
-    "an argument off by one",
-    "the variable of an integral",
-)
 _COUNTING = INDEX_LETTERS | {"n", "m", "N", "t"}
 
-_OBLONG = frozenset({"X", "W", "U", "V", "J", "Z", r"\Phi"})
 _HOSTS = (Op.MUL, Op.ADD, Op.DIV, Op.NEG, Op.FUNCTION, None)
 _VALUED = frozenset({Op.SYMBOL, Op.CONSTANT, Op.CALL, Op.BARS, Op.NORM, Op.FUNCTION, Op.MOMENT})
 _VALUED |= {Op.ADD, Op.PROBABILITY, Op.SUM, Op.TRANSPOSE, Op.MATRIX, Op.ENTRY}
@@ -219,8 +183,15 @@ def _around(node: Node, parent: Node | None) -> Iterator[Edit]:
         yield Edit(node, function("log", node), "a missing logarithm", 5)
         if node.op is not Op.POW:
             yield Edit(node, function("sqrt", node), "a missing root", 5)
-    if node.op is Op.SYMBOL and place is Op.MUL and _may_be_array(node):
-        yield Edit(node, Node(Op.TRANSPOSE, (node,)), "a missing transpose", 6, _is_oblong(node))
+    if (
+        node.op is Op.SYMBOL
+        and not node.args
+        and node.name in _COUNTING | {"x", "y"}
+        and place is Op.DIV
+    ):
+        yield Edit(node, function("factorial", node), "a missing factorial", 5)
+    if node.op is Op.SYMBOL and place is Op.MUL and may_be_array(node):
+        yield Edit(node, Node(Op.TRANSPOSE, (node,)), "a missing transpose", 6, is_oblong(node))
 
 
 def _powers(node: Node, parent: Node | None) -> Iterator[Edit]:
@@ -228,64 +199,10 @@ def _powers(node: Node, parent: Node | None) -> Iterator[Edit]:
     if node.op is Op.FUNCTION and node.name in ("exp", "sqrt"):
         return  # an edit of its argument, or taking the root away, does as much
     yield Edit(node, power(node, TWO), "a missing square", 3)
-    if parent is None and node.op is Op.SYMBOL and not _may_be_array(node):
+    if parent is None and node.op is Op.SYMBOL and not may_be_array(node):
         yield Edit(node, divide(ONE, node), "a missing inverse", 3)
     elif node.op is not Op.DIV:
         yield Edit(node, power(node, MINUS_ONE), "a missing inverse", 3)
-
-
-def _may_be_array(member: Node) -> bool:
-    return is_bold(member.name) or is_capital(member.name)
-
-
-def _is_oblong(node: Node) -> bool:
-    """Whether its letter is one for data or weights, which nobody takes to be symmetric."""
-    return node.op is Op.SYMBOL and letter(node.name) in _OBLONG
-
-
-def reorderings(tree: Node) -> Iterator[Edit]:
-    """The edits that change only the shapes in a product."""
-    for node in tree.find(Op.MUL):
-        yield from (*_swaps(node), *_turned_ends(node))
-        for factor in node.args:
-            if factor.op is Op.TRANSPOSE:
-                yield Edit(factor, factor.args[0], "a transpose", 6)
-            elif factor.op in (Op.SYMBOL, Op.ADD):
-                yield Edit(factor, Node(Op.TRANSPOSE, (factor,)), "a missing transpose", 6)
-
-
-def _swaps(product: Node) -> Iterator[Edit]:
-    for place, (first, second) in enumerate(pairwise(product.args)):
-        arrays = [
-            any(map(_may_be_array, factor.free)) or factor.has(Op.TRANSPOSE)
-            for factor in (first, second)
-        ]
-        if all(arrays) and first != second:
-            factors = [*product.args[:place], second, first, *product.args[place + 2 :]]
-            is_gram = any(
-                a.op is Op.TRANSPOSE and a.args[0] == b
-                for a, b in ((first, second), (second, first))
-            )
-            yield Edit(product, multiply(*factors), "factors in the wrong order", 5, is_gram)
-
-
-def _turned_ends(product: Node) -> Iterator[Edit]:
-    """`A S A^T` for `A^T S A`, or an outer product for an inner one, and the other way about."""
-    first, *middle, last = product.args
-    if any(a.op is Op.TRANSPOSE and a.args[0] == b for a, b in ((first, last), (last, first))):
-        yield Edit(product, multiply(last, *middle, first), "a misplaced transpose", 5)
-
-
-def _inverted_runs(product: Node) -> Iterator[Edit]:
-    """The inverse of a run such as `X^T W X`, whose brackets the tree of a product lacks."""
-    factors = product.args
-    for start, first in enumerate(factors):
-        if first.op is Op.TRANSPOSE and first.args[0] in factors[start:]:
-            end = factors.index(first.args[0], start) + 1
-            if end - start < len(factors):
-                inverse = power(multiply(*factors[start:end]), MINUS_ONE)
-                new = multiply(*factors[:start], inverse, *factors[end:])
-                yield Edit(product, new, "a missing inverse", 3)
 
 
 def _within(
@@ -305,13 +222,13 @@ def _within(
                 rank = 2 if node.args[1].op is Op.NUMBER else 4
                 yield Edit(node, node.args[0], "a denominator", rank, telling=not node.args[1].free)
         case Op.TRANSPOSE:
-            yield Edit(node, node.args[0], "a transpose", 6, _is_oblong(node.args[0]))
+            yield Edit(node, node.args[0], "a transpose", 6, is_oblong(node.args[0]))
         case Op.SUM | Op.PRODUCT:
             yield from _ranged(node)
         case Op.ADD | Op.MUL:
             yield from _parts(node)
             if node.op is Op.MUL:
-                yield from (*_swaps(node), *_inverted_runs(node), *_turned_ends(node))
+                yield from of_product(node)
         case Op.FUNCTION if node.name in ("sqrt", "log", "exp"):
             yield Edit(node, node.args[0], f"a stray {node.name}", 5)
         case Op.FUNCTION if node.name in ("gamma", "digamma", "factorial"):

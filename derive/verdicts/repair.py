@@ -18,7 +18,8 @@ from derive.expression.tree import (
     Op,
 )
 from derive.verdicts.blemishes import is_contorted
-from derive.verdicts.edits import SYMBOL, Edit, edits_of
+from derive.verdicts.edit_kinds import SYMBOL, Edit
+from derive.verdicts.edits import edits_of
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.screens import Screen
 

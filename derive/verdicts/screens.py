@@ -27,7 +27,7 @@ from derive.expression.tree import (
 )
 from derive.verdicts.claims import Claim, Form
 from derive.verdicts.comparison import Trial
-from derive.verdicts.edits import Edit
+from derive.verdicts.edit_kinds import Edit
 from derive.verdicts.links import Link
 from derive.verdicts.samples import compare
 from numeric.arithmetic import FLOAT64, Arithmetic

@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.context.domains import family
 from derive.expression.names import letter
 from derive.expression.tree import BINDERS, Node, Op
-from derive.verdicts.edits import INDEX, SYMBOL
+from derive.verdicts.edit_kinds import INDEX, SYMBOL
 from derive.verdicts.links import Link
 from derive.verdicts.repair import Fix
 

@@ -12,7 +12,7 @@ from derive.tex.items import ParseError, read_items
 from derive.tex.printer import to_tex
 from derive.tex.tokens import Token, tokenize
 from derive.verdicts.blemishes import is_contorted
-from derive.verdicts.edits import Edit
+from derive.verdicts.edit_kinds import Edit
 from derive.verdicts.habits import puts_powers_first, respelled
 from derive.verdicts.records import Repair
 

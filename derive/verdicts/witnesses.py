@@ -12,12 +12,12 @@ from derive.context.rules import Use
 from derive.expression.names import is_capital
 from derive.expression.tree import Op, add
 from derive.tex.printer import to_tex
+from derive.verdicts.array_edits import reorderings
 from derive.verdicts.cases import Case, Evidence, Witness
 from derive.verdicts.claims import Form
 from derive.verdicts.closure import is_closed
 from derive.verdicts.comparison import Status
 from derive.verdicts.densities import misnormalised, mistaken_parameter
-from derive.verdicts.edits import reorderings
 from derive.verdicts.links import Attempt, Link
 from derive.verdicts.records import Repair
 from derive.verdicts.repair import Fix, find_fixes

@@ -3,6 +3,8 @@
 import pytest
 
 import derive
+from derive.evaluation import evaluator
+from derive.expression.tree import Op
 
 TRUE = "\n\n$$(a+b)^2 = a^2 + 2ab + b^2$$"
 
@@ -43,3 +45,14 @@ def test_a_tree_too_deep_costs_only_its_own_step(deep):
     assert first.verdict == "unchecked"
     assert "deep" in first.reason
     assert second.verdict.holds
+
+
+@pytest.mark.parametrize("fault", [TypeError, IndexError])
+def test_a_fault_in_the_evaluator_is_a_problem_and_no_verdict(fault, monkeypatch):
+    def broken(evaluate, node):
+        raise fault
+
+    monkeypatch.setitem(evaluator._RULES, Op.FUNCTION, broken)
+    report = derive.check(r"$$\ln(ab) = \ln a + \ln b$$ and $$2 (a + b) = 2a + 2b$$")
+    assert [step.verdict for step in report.steps] == ["unchecked", "confirmed"]
+    assert fault.__name__ in report.problems[0].message

@@ -45,6 +45,11 @@ def antiderivative(left: Node, right: Node) -> bool:
     return left.op is Op.INTEGRAL and not left.args[2] and left.args[1] in right.free - left.free
 
 
+def is_integrated(left: Node, right: Node) -> bool:
+    """Whether an antiderivative is given in full."""
+    return antiderivative(left, right) and not right.has(Op.INTEGRAL)
+
+
 def isolate(left: Node, right: Node) -> tuple[Node, Node] | None:
     """`left = right` solved for the one name in `left`, as in `\\sigma^2 = v` or `\\ln p = f`."""
     if is_name(left):

@@ -65,9 +65,11 @@ def ordered(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | No
     if sample.evaluator.approximate:
         return not is_strict
     settled = trial.sample(style, mode, high_precision())
-    if settled is None or (is_strict and style.scale in ("large", "tiny", "wide")):
+    is_extreme = style.scale in ("large", "tiny", "wide")
+    if settled is None or (is_strict and (is_extreme or _has_underflowed(trial, style, mode))):
         return None  # a tail may be too thin for any precision
-    is_tie = settled.difference <= 1e-30 * max(settled.size, 1)
+    is_tiny = 0 < settled.size < 1e-60  # far below the rounding of a sum that cancels
+    is_tie = settled.difference <= 1e-30 * max(settled.size, 1) and not is_tiny
     return not is_strict if is_tie else bool(np.all(settled.left <= settled.right))
 
 
@@ -92,6 +94,8 @@ def _equal_by_finer_rule(trial: Trial, sample: Sample, style: Style, mode: Mode)
 def constant_apart(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bool | None:
     """Whether the ratio, or the difference, stays put as the variables of interest change."""
     is_ratio = trial.claim.form is Form.PROPORTIONAL
+    if is_ratio and not (sample.left.any() and sample.right.any()):
+        return None  # 0 is proportional to anything
 
     @cache
     def stays(families: frozenset[Family]) -> bool | None:
@@ -107,7 +111,11 @@ def constant_apart(trial: Trial, sample: Sample, style: Style, mode: Mode) -> bo
         if other is None:
             return None
         if is_ratio:
-            first, second = sample.left * other.right, other.left * sample.right
+            # Each side is scaled first, or the products could underflow to 0 = 0.
+            left = max(np.abs(sample.left).max(), np.abs(other.left).max())
+            right = max(np.abs(sample.right).max(), np.abs(other.right).max())
+            first = (sample.left / left) * (other.right / right)
+            second = (other.left / left) * (sample.right / right)
         else:
             first, second = sample.left + other.right, other.left + sample.right
         scale = max(np.abs(first).max(), np.abs(second).max())

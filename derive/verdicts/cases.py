@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from derive.context.equations import antiderivative, isolate
+from derive.context.equations import is_integrated, isolate
 from derive.context.roles import Purpose, Role, cue_of
 from derive.context.rules import Rule, Use
 from derive.context.statements import Statement
@@ -78,7 +78,7 @@ class Case:
             rule.replacement.has(Op.PROBABILITY) for rule in means
         )
         has_chances = is_of_chances and link.right.has(Op.PROBABILITY)
-        hides_symbols = link.left.has(Op.NORM, Op.DENSITY) or antiderivative(link.left, link.right)
+        hides_symbols = is_integrated(link.left, link.right) or link.left.has(Op.NORM, Op.DENSITY)
         if not (self.is_claim or nearest <= 1 or is_solved or has_chances or hides_symbols):
             return []  # too many symbols stand on one side only
         is_fixed = (

@@ -11,7 +11,7 @@ from derive.context.declarations import Declarations
 from derive.context.dependence import CONSTANT_READING, Dependence
 from derive.context.dimensions import ShapeError
 from derive.context.domains import REAL, family
-from derive.context.equations import antiderivative
+from derive.context.equations import is_integrated
 from derive.context.reading import Reading
 from derive.context.rules import Use
 from derive.context.setting import Setting
@@ -20,7 +20,6 @@ from derive.evaluation.evaluator import Purse
 from derive.evaluation.values import NotEvaluable
 from derive.expression.tree import ZERO, Node, Op
 from derive.tex.parser import BRACE_LABEL
-from derive.tex.printer import to_tex
 from derive.tex.vocabulary import ORDERS
 from derive.verdicts.claims import Claim, Form, make_claim
 from derive.verdicts.comparison import BOTH_VANISH, Outcome, Status, Trial
@@ -30,6 +29,7 @@ from derive.verdicts.readings import Context
 
 SEARCH_WORK = 150_000  # for all the readings of one link
 IDLE_TERM = "a restriction makes one of its terms vanish, which shows nothing"
+_NOT_DEGENERATE = r"\text{no probability or variance is 0, and no two laws are the same}"
 _FREE_ATTEMPTS = 5
 _MOST_IMBALANCE = 6  # with more quantities on one side only, definitions have led astray
 
@@ -134,8 +134,12 @@ class Link:
                 return Attempt(reading, other, ratio)
         if outcome.status is Status.HOLDS and trial.vanished and self._is_degenerate(reading):
             return Attempt(reading, Outcome(Status.UNDECIDED, BOTH_VANISH))
-        if outcome.status is Status.HOLDS and claim.is_strict and (equal := self._ties(reading)):
-            outcome = outcome._replace(status=Status.CONDITIONAL, assumption=equal)
+        if outcome.status is Status.HOLDS and _bounds_a_tail(claim):
+            return Attempt(
+                reading, Outcome(Status.UNDECIDED, "no model has a heavy tail to test it")
+            )
+        if outcome.status is Status.HOLDS and claim.is_strict and _has_unknown_law(reading):
+            outcome = outcome._replace(status=Status.CONDITIONAL, assumption=_NOT_DEGENERATE)
         if (
             outcome.status is Status.HOLDS
             and self.left.name in ("max", "min")
@@ -145,28 +149,15 @@ class Link:
             outcome = outcome._replace(status=Status.CONDITIONAL, assumption=assumption)
         return Attempt(reading, outcome, trial)
 
-    def _ties(self, reading: Reading) -> str:
-        """What a strict inequality needs, if it fails where its two unknown laws are the same."""
-        sides = reading.left, reading.right
-        heads = {n.args[0] for side in sides for n in side.find(Op.PROBABILITY)}
-        if len(heads) != 2:
-            return ""
-        first, second = sorted(heads, key=repr)
-
-        def merged(tree: Node) -> Node:
-            is_second = tree.op is Op.PROBABILITY and tree.args[0] == second
-            return tree.with_args([first, *tree.args[1:]]) if is_second else tree.map(merged)
-
-        left, right = map(merged, sides)
-        is_strict = self.attempt(replace(reading, left=left, right=right)).holds
-        return "" if is_strict else rf"{to_tex(first)} \ne {to_tex(second)}"
-
     def _is_degenerate(self, reading: Reading) -> bool:
         """Whether sides that vanish do so only by a restriction, which hides how they differ."""
         if ZERO in (self.left, self.right) or not self.right.free:
             return False
-        if reading.rules and self.right.op is Op.DIV:
-            return True  # a numerator of zero says nothing of the denominator
+        functions = (node.name for node in reading.right.find(Op.FUNCTION))
+        is_only_small = "exp" in functions or reading.right.has(Op.DENSITY, Op.PROBABILITY)
+        cancels = self.left.op is Op.ADD and self.right.op is not Op.DIV
+        if reading.rules and not (is_only_small or cancels):
+            return True  # nothing was written to cancel, so a definition was misapplied
         definitions = tuple(rule for rule in reading.rules if not rule.is_restriction)
         unrestricted = self.replay(replace(reading, rules=definitions), self.left, self.right)
         is_restricted = (
@@ -237,7 +228,7 @@ class Link:
 
     def claims_identity(self, reading: Reading) -> bool:
         """Whether the sides must agree at all values, so that a symbol on one side is a fault."""
-        is_loose = reading.left.has(Op.EXTREMUM) or antiderivative(reading.left, reading.right)
+        is_loose = reading.left.has(Op.EXTREMUM) or is_integrated(reading.left, reading.right)
         return self.sign == "=" and not reading.constraints and not is_loose
 
     @property
@@ -297,6 +288,28 @@ class Link:
         return Reading(
             left, right, reading.rules, reading.constraints, reading.flip, reading.follows
         )
+
+
+def _has_unknown_law(reading: Reading) -> bool:
+    """Such a law may be degenerate, where a strict inequality fails, and no model's law is."""
+    nodes = (
+        n for side in (reading.left, reading.right) for n in side.find(Op.PROBABILITY, Op.MOMENT)
+    )
+    return any(
+        node.op is Op.PROBABILITY
+        or (node.name in ("var", "sd") and not node.has(Op.DENSITY, Op.STANDARDISED))
+        for node in nodes
+    )
+
+
+def _bounds_a_tail(claim: Claim) -> bool:
+    """Whether it says that a tail of an unknown law falls off exponentially, as all models' do."""
+    if claim.form is not Form.ORDER or not claim.left.has(Op.PROBABILITY):
+        return False
+    averages = (inner for node in claim.right.find(Op.MOMENT) for inner in node.find(Op.FUNCTION))
+    return any(n.name == "exp" for n in claim.right.find(Op.FUNCTION)) and not any(
+        node.name == "exp" for node in averages
+    )
 
 
 def _is_normalised(tree: Node) -> bool:

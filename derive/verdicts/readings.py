@@ -255,6 +255,13 @@ class Context:
             + abs(self.statement.number - source.number) / 100
         )
 
+    def _is_of_a_case(self, rule: Rule, written: set[Head]) -> bool:
+        source = rule.statement
+        if source is None or source in self.cited or not _is_unused_case(rule, written):
+            return False
+        is_meant = source in self.scope.assumed or source.signs[0].text == ":="
+        return rule.use is Use.VALUE or not is_meant
+
     def _steps(self, reading: Reading, written: set[Head]) -> Iterator[tuple[float, Reading]]:
         """The readings that one more rule gives, each with the cost of that rule.
 
@@ -267,9 +274,7 @@ class Context:
         for head in reading.heads:
             rank = 0
             for rule in self._candidates(head, reading):
-                if rule in tried or (
-                    _is_unused_case(rule, written) and rule.statement not in self.cited
-                ):
+                if rule in tried or self._is_of_a_case(rule, written):
                     continue
                 tried.add(rule)
                 is_shared = head in left and head in right
@@ -328,7 +333,7 @@ class Context:
                         and is_near
                         and not _is_spent(rule, reading)
                         and not _undoes(rule, reading)
-                        and not _is_unused_case(rule, written)
+                        and not self._is_of_a_case(rule, written)
                     ) and (following := reading.rewritten(rule, self.site)) is not None:
                         reading = following
                         break
@@ -343,7 +348,7 @@ def _is_unused_case(rule: Rule, written: set[Head]) -> bool:
     Such a rule, from another case, could make any step true.
     """
     value = rule.replacement
-    if rule.statement is None or rule.pattern.op not in (Op.SYMBOL, Op.CALL):
+    if rule.pattern.op not in (Op.SYMBOL, Op.CALL):
         return False
     is_number = rule.use is Use.VALUE or (
         rule.pattern.op is Op.CALL and not value.free and not value.has(Op.MATRIX)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from derive.context.domains import family
+from derive.context.equations import antiderivative
 from derive.expression.names import letter
 from derive.expression.tree import BINDERS, Node, Op
 from derive.verdicts.edit_kinds import INDEX, SYMBOL
@@ -18,6 +19,9 @@ def is_worth_trying(link: Link, fix: Fix) -> bool:
 
 
 def is_natural(link: Link, fix: Fix) -> bool:
+    is_by_parts = antiderivative(link.left, link.right) and link.right.has(Op.INTEGRAL)
+    if is_by_parts and fix.changes_symbols:
+        return False  # its variables are functions of one another
     if fix.edit.what in (SYMBOL, INDEX):
         return fix.edit.telling or _is_mistyped(link, fix)
     return fix.edit.telling or (fix.edit.what.endswith("transpose") and _is_a_map(link, fix))

@@ -226,6 +226,8 @@ def _is_range(statement: Statement, place: int) -> bool:
         return False
     if INFINITY in (left, right) or negate(INFINITY) in (left, right):
         return True
+    if {left.op, right.op} == {Op.SYMBOL, Op.NUMBER}:
+        return True
     if all(sign.text in words.ORDERS for sign in statement.signs):
         has_meaning = left.has(Op.MOMENT, Op.PROBABILITY, Op.CALL) and statement.formula.display
         return not has_meaning and any(side.op in (Op.SYMBOL, Op.NUMBER) for side in (left, right))

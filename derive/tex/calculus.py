@@ -44,7 +44,10 @@ def _differential(parser: Parser) -> Node:
     if parser.peek().is_brace and len(parser.peek().items or []) > 1:
         return _differential(parser.inside(parser.take()))
     parser.take()
-    return parser.factor()
+    variable = parser.factor()
+    if variable.name in ("F", "G", "P", "Q") and parser.peek().text == "(":
+        raise ParseError("an integral by a distribution function or a measure is not read")
+    return variable
 
 
 def integral(parser: Parser, count: int) -> Node:

@@ -97,13 +97,17 @@ def _tried(scope: Scope, site: Site, statement: Statement, place: int) -> Ruling
         link = Link("=", *as_equation(left, right), context, sides, supposes=True)
     else:
         link = Link(sign.text, left, right, context, sides, supposes=not purpose.is_by_form)
-    if not place and not statement.continued and (source := _restated(link)):
+    if place:
+        _restated(link, since=statement.number)
+    elif not statement.continued and (source := _restated(link)):
         return Ruling(Verdict.GIVEN, f"it repeats line {source.line}", role=Role.DEFINITION)
     return _searched(link, purpose, place, known=not is_named)
 
 
 def _searched(link: Link, purpose: Purpose, place: int, *, known: bool) -> Ruling:
     best = link.search(thorough=not purpose.is_by_form, known=known)
+    if best.holds and link.left.op is Op.PROBABILITY and _is_unsettled(link, best):
+        return Ruling(Verdict.UNCHECKED, "the likelihood or the prior is not stated")
     is_custom = not any(rule.statement for rule in best.reading.rules) and bool(best.reading.rules)
     if best.holds and is_custom and link.left.op is Op.SYMBOL and best.reading.left == link.right:
         return Ruling(Verdict.GIVEN, purpose.reason, role=Role.DEFINITION)  # as custom has it
@@ -115,6 +119,12 @@ def _searched(link: Link, purpose: Purpose, place: int, *, known: bool) -> Rulin
     if not known and link.attempts:  # it may have been solved from the equation before
         purpose = purpose._replace(role=Role.OPEN)
     return Ruling(Verdict.DOUBTFUL, "", best, Case(link, purpose, place, best))
+
+
+def _is_unsettled(link: Link, held: Attempt) -> bool:
+    """Whether a posterior was matched with a named law while a factor of it is still unknown."""
+    left = held.reading.left
+    return link.right.op is Op.DENSITY and left.has(Op.ANY_CONSTANT) and left.has(Op.PROBABILITY)
 
 
 def _is_worked_on(context: Context, purpose: Purpose) -> bool:
@@ -166,14 +176,14 @@ def _has_value(context: Context, right: Node, name: Node) -> bool:
     return any(name in rule.replacement.free for rule in inverted)
 
 
-def _restated(link: Link) -> Statement | None:
-    """A step may not be confirmed by an earlier copy of itself, unless that one was derived."""
+def _restated(link: Link, since: int = -1) -> Statement | None:
+    """Keeps a step from being confirmed by a copy of itself in a statement from `since` on."""
     context, source = link.context, None
     copies = relation("=", link.left, link.right), relation("=", link.right, link.left)
     for head in heads_in((link.left, link.right)):
         for rule in context.rules_for(head):
             stated = rule.stated or relation("=", rule.pattern, rule.replacement)
-            if rule.statement and stated in copies:
+            if rule.statement and rule.statement.number >= since and stated in copies:
                 context.exclude(rule)
                 source = rule.statement
     return source if len(context.statement.signs) == 1 and link.left.op is Op.SYMBOL else None

@@ -282,11 +282,11 @@ class Trial:
 
     def _may_vanish_by_accident(self) -> bool:
         sides = (self.claim.left, self.claim.right)
-        for side in (part for s in sides for part in (s.args if s.op is Op.MUL else (s,))):
-            if side.op is Op.DERIVATIVE:
-                letters = {plain(member.name) for member in side.args[0].free}
-                if not any(plain(v.name) in letters for v in side.args[1].free):
-                    return True
+        for slope in (node for side in sides for node in side.find(Op.DERIVATIVE)):
+            letters = {plain(member.name) for member in slope.args[0].free}
+            is_of_a_name = slope in sides or slope.args[0].op is Op.SYMBOL
+            if is_of_a_name and not any(plain(v.name) in letters for v in slope.args[1].free):
+                return True
         if self.constraints:
             return ZERO not in sides
         return ZERO not in sides and self.setting.has(Op.INDICATOR, Op.CASES, Op.DERIVATIVE)

@@ -7,9 +7,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from derive.context.reading import Reading
+from derive.context.reading import Reading, quantities
+from derive.context.rules import Use, head_of
 from derive.expression import substitution
 from derive.expression.tree import Node, Op, negate
+from derive.tex.vocabulary import ORDERS
 
 if TYPE_CHECKING:
     from derive.verdicts.links import Attempt, Link
@@ -20,6 +22,8 @@ _MOST_TERMS = 6
 def without_restriction(link: Link, held: Attempt) -> Attempt | None:
     """`held` if it shows something; else what holds of any random variables, if that does."""
     reading, declarations = held.reading, link.context.declarations
+    if _is_blurred(link, reading) or _is_of_one_function(link, reading):
+        return None
     is_restricted = _is_restricted_from_afar(link, reading)
     has_cases = bool(reading.rules) and link.left.has(Op.CASES, Op.INDICATOR)
     if (is_restricted or has_cases) and _is_any_idle(link, held, _terms(link.right)):
@@ -34,6 +38,21 @@ def without_restriction(link: Link, held: Attempt) -> Attempt | None:
         general = link.attempt(reading, replace(declarations, relations=[], owners=owners))
         return general if general.holds else None
     return held
+
+
+def _is_blurred(link: Link, reading: Reading) -> bool:
+    """Whether one rule makes two unlike sides the same, and so misses how they differ."""
+    site, sides = link.context.site, (link.left, link.right)
+    rules = (rule for rule in reading.rules if rule.statement and rule.use is not Use.LAW)
+    images = ([rule.instance(side, site) for side in sides] for rule in rules)
+    return link.left != link.right and any(left and left == right for left, right in images)
+
+
+def _is_of_one_function(link: Link, reading: Reading) -> bool:
+    """Whether an inequality in a function holds for one that an earlier example happened to use."""
+    shared = quantities(link.left) & quantities(link.right)
+    rules = (r for r in reading.rules if r.pattern.op is Op.CALL and head_of(r.pattern) in shared)
+    return link.sign in ORDERS and not all(link.context.is_sure(r, is_alone=True) for r in rules)
 
 
 def _is_restricted_from_afar(link: Link, reading: Reading) -> bool:

@@ -28,7 +28,7 @@ from derive.verdicts.premises import by_bayes, constrained, following
 from derive.verdicts.readings import Context
 
 SEARCH_WORK = 150_000  # for all the readings of one link
-IDLE_TERM = "a restriction makes one of its terms vanish, which shows nothing"
+IDLE_TERM = "it holds only through a restriction that hides part of it"
 _NOT_DEGENERATE = r"\text{no probability or variance is 0, and no two laws are the same}"
 _FREE_ATTEMPTS = 5
 _MOST_IMBALANCE = 6  # with more quantities on one side only, definitions have led astray
@@ -153,11 +153,8 @@ class Link:
         """Whether sides that vanish do so only by a restriction, which hides how they differ."""
         if ZERO in (self.left, self.right) or not self.right.free:
             return False
-        functions = (node.name for node in reading.right.find(Op.FUNCTION))
-        is_only_small = "exp" in functions or reading.right.has(Op.DENSITY, Op.PROBABILITY)
-        cancels = self.left.op is Op.ADD and self.right.op is not Op.DIV
-        if reading.rules and not (is_only_small or cancels):
-            return True  # nothing was written to cancel, so a definition was misapplied
+        if reading.rules and self.right.op is Op.DIV and not self.right.has(Op.FUNCTION):
+            return True  # a numerator of zero says nothing of the denominator
         definitions = tuple(rule for rule in reading.rules if not rule.is_restriction)
         unrestricted = self.replay(replace(reading, rules=definitions), self.left, self.right)
         is_restricted = (

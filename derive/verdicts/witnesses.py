@@ -139,7 +139,8 @@ def _stray_sign(case: Case) -> Iterator[Evidence]:
             x.attempt(x.replay(joined.reading, x.left, x.right)) for x in (link, following)
         )
         reason = "the sides are not equal; this equals sign seems to stand in the middle of a sum"
-        yield Evidence(reason, own, sign, (repair,), accomplice=other)
+        if own.outcome.status is Status.FAILS:
+            yield Evidence(reason, own, sign, (repair,), accomplice=other)
 
 
 def _detour(case: Case) -> Iterator[Evidence]:

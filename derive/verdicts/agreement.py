@@ -46,7 +46,8 @@ def _has_underflowed(trial: Trial, style: Style, mode: Mode) -> bool:
     """Whether sides that are both zero in float64 are only too small for it, and differ."""
     sides = trial.claim.left, trial.claim.right
     names = {node.name for side in sides for node in side.find(Op.FUNCTION)}
-    if "exp" not in names or trial.setting.has(Op.DERIVATIVE, Op.INTEGRAL, Op.MOMENT, Op.LIMIT):
+    is_small = "exp" in names or trial.setting.has(Op.DENSITY)
+    if not is_small or trial.setting.has(Op.DERIVATIVE, Op.INTEGRAL, Op.MOMENT, Op.LIMIT):
         return False
     evaluate = trial.evaluator(style, mode, high_precision())
     left, right = (np.sum(abs(evaluate.number(evaluate.value(side)))) for side in sides)

@@ -108,9 +108,6 @@ def _searched(link: Link, purpose: Purpose, place: int, *, known: bool) -> Rulin
     best = link.search(thorough=not purpose.is_by_form, known=known)
     if best.holds and link.left.op is Op.PROBABILITY and _is_unsettled(link, best):
         return Ruling(Verdict.UNCHECKED, "the likelihood or the prior is not stated")
-    is_custom = not any(rule.statement for rule in best.reading.rules) and bool(best.reading.rules)
-    if best.holds and is_custom and link.left.op is Op.SYMBOL and best.reading.left == link.right:
-        return Ruling(Verdict.GIVEN, purpose.reason, role=Role.DEFINITION)  # as custom has it
     if best.holds:
         link.settle_conventions(best)
         source = best.reading.follows

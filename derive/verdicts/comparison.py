@@ -61,6 +61,10 @@ class Outcome(NamedTuple):
     is_probed: bool = False  # it held in ordinary models, and failed in a chosen one
 
 
+def _is_series(tree: Node) -> bool:
+    return any(node.args[3] == INFINITY for node in tree.find(Op.SUM))
+
+
 class Trial:
     """A claim with its setting, and the equations that its models must satisfy."""
 
@@ -103,6 +107,10 @@ class Trial:
             supposed = self.setting.cast.supposed()
         first = graphs[0] if graphs else None
         modes = [Mode(graph=first), *[Mode(exact=True, graph=first)] * ranges]
+        if self.claim.form is Form.ORDER and _is_series(self.claim.left) > _is_series(
+            self.claim.right
+        ):
+            modes = modes[1:]  # its first few terms could be below a bound that it is not
         return modes + [Mode(exact=has_law, graph=graph) for graph in (*graphs[1:], *supposed)]
 
     def _sums_over_counts(self, node: Node) -> bool:
@@ -287,6 +295,9 @@ class Trial:
             is_of_a_name = slope in sides or slope.args[0].op is Op.SYMBOL
             if is_of_a_name and not any(plain(v.name) in letters for v in slope.args[1].free):
                 return True
+        factors = (factor for side in sides if side.op is Op.MUL for factor in side.args)
+        if any(f.op is Op.DERIVATIVE and f.args[1] not in f.args[0].free for f in factors):
+            return True
         if self.constraints:
             return ZERO not in sides
         return ZERO not in sides and self.setting.has(Op.INDICATOR, Op.CASES, Op.DERIVATIVE)

@@ -14,6 +14,7 @@ from derive.expression.tree import Node, Op, negate
 from derive.tex.vocabulary import ORDERS
 
 if TYPE_CHECKING:
+    from derive.verdicts.comparison import Trial
     from derive.verdicts.links import Attempt, Link
 
 _MOST_TERMS = 6
@@ -22,7 +23,9 @@ _MOST_TERMS = 6
 def without_restriction(link: Link, held: Attempt) -> Attempt | None:
     """`held` if it shows something; else what holds of any random variables, if that does."""
     reading, declarations = held.reading, link.context.declarations
-    if _is_blurred(link, reading) or _is_of_one_function(link, reading):
+    if any(test(link, reading) for test in (_is_blurred, _is_of_one_example, _is_custom_itself)):
+        return None
+    if held.trial and _repeats_a_condition(held.trial):
         return None
     is_restricted = _is_restricted_from_afar(link, reading)
     has_cases = bool(reading.rules) and link.left.has(Op.CASES, Op.INDICATOR)
@@ -48,11 +51,28 @@ def _is_blurred(link: Link, reading: Reading) -> bool:
     return link.left != link.right and any(left and left == right for left, right in images)
 
 
-def _is_of_one_function(link: Link, reading: Reading) -> bool:
-    """Whether an inequality in a function holds for one that an earlier example happened to use."""
+def _is_of_one_example(link: Link, reading: Reading) -> bool:
+    """Whether a general step holds for a function or a matrix that an earlier example used."""
     shared = quantities(link.left) & quantities(link.right)
-    rules = (r for r in reading.rules if r.pattern.op is Op.CALL and head_of(r.pattern) in shared)
-    return link.sign in ORDERS and not all(link.context.is_sure(r, is_alone=True) for r in rules)
+    if link.sign in ORDERS:
+        rules = [r for r in reading.rules if r.pattern.op in (Op.CALL, Op.DERIVATIVE)]
+    else:
+        rules = [
+            r for r in reading.rules if head_of(r.pattern) in shared and not r.replacement.free
+        ]
+    return not all(link.context.is_sure(rule, is_alone=True) for rule in rules)
+
+
+def _is_custom_itself(link: Link, reading: Reading) -> bool:
+    """Whether it only says that a letter is the moment that custom takes it for."""
+    moments = (r for r in reading.rules if not r.statement and r.replacement.op is Op.MOMENT)
+    letters = {rule.pattern for rule in moments if rule.pattern.op is Op.SYMBOL}
+    bases = (side.args[0] if side.op is Op.POW else side for side in (link.left, link.right))
+    return not letters.isdisjoint(bases)
+
+
+def _repeats_a_condition(trial: Trial) -> bool:
+    return (trial.claim.left, trial.claim.right) in (test.args for test in trial.setting.predicates)
 
 
 def _is_restricted_from_afar(link: Link, reading: Reading) -> bool:

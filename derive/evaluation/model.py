@@ -141,14 +141,16 @@ class Model:
         if domain.kind == "size":
             if node in self.setting.shapes.sizes and not is_indexed(node.key):
                 return self.length(self.setting.shapes.sizes[node])
+            if self.style.scale == "least" and index and domain.low <= 0:
+                return 0  # a count among data, which only looks like a size
             return 2 + int(3 * self.uniform((), name, index))
         if domain.kind == "index":
             span = self.length(self.setting.shapes.ranges.get(node.name)) if not index else 1
             indices = self.setting.free_indices
             rank = indices.index(found) if found in indices and self.style.scale != "tied" else 0
             rank += sum(i for i in index if isinstance(i, int))
-            if self.style.scale == "many" and span == 1:
-                return 3 + rank
+            if self.style.scale in ("many", "most") and span == 1:
+                return (3 if self.style.scale == "many" else 7) + rank
             span = 2 if self.style.scale == "tied" else max(span, 2)
             return 1 + (rank + self.style.seed + self.style.salts.get(found, 0)) % span
         return self.entries(node.key, name, (index,))[0]

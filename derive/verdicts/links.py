@@ -134,9 +134,9 @@ class Link:
                 return Attempt(reading, other, ratio)
         if outcome.status is Status.HOLDS and trial.vanished and self._is_degenerate(reading):
             return Attempt(reading, Outcome(Status.UNDECIDED, BOTH_VANISH))
-        if outcome.status is Status.HOLDS and _bounds_a_tail(claim):
+        if outcome.status is Status.HOLDS and _needs_wide_laws(claim):
             return Attempt(
-                reading, Outcome(Status.UNDECIDED, "no model has a heavy tail to test it")
+                reading, Outcome(Status.UNDECIDED, "no model has laws wide enough to test it")
             )
         if outcome.status is Status.HOLDS and claim.is_strict and _has_unknown_law(reading):
             outcome = outcome._replace(status=Status.CONDITIONAL, assumption=_NOT_DEGENERATE)
@@ -299,9 +299,19 @@ def _has_unknown_law(reading: Reading) -> bool:
     )
 
 
+def _needs_wide_laws(claim: Claim) -> bool:
+    """Whether an inequality could hold just because the models' laws are all of one scale."""
+    if claim.form is not Form.ORDER:
+        return False
+    moments = (node for node in claim.left.find(Op.MOMENT) if not node.has(Op.DENSITY, Op.FUNCTION))
+    averaged = {family(member) for node in moments for member in node.args[1].free}
+    is_apart = claim.right.has(Op.MOMENT) and not averaged <= set(map(family, claim.right.free))
+    return is_apart or _bounds_a_tail(claim)
+
+
 def _bounds_a_tail(claim: Claim) -> bool:
     """Whether it says that a tail of an unknown law falls off exponentially, as all models' do."""
-    if claim.form is not Form.ORDER or not claim.left.has(Op.PROBABILITY):
+    if not claim.left.has(Op.PROBABILITY):
         return False
     averages = (inner for node in claim.right.find(Op.MOMENT) for inner in node.find(Op.FUNCTION))
     return any(n.name == "exp" for n in claim.right.find(Op.FUNCTION)) and not any(

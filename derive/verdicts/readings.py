@@ -165,6 +165,9 @@ class Context:
 
     def _find_rules(self, head: Head) -> list[Rule]:
         earlier = [rule for rule in self.scope.rules_for(head) if self._is_in_reach(rule)]
+        # A law ends where a later section gives its variable another.
+        sections = [r.statement.section for r in earlier if r.use is Use.LAW and r.statement]
+        earlier = [r for r in earlier if not _is_older_law(r, max(sections, default=0))]
         if not earlier and head not in self._near:
             return earlier
         found = dict.fromkeys(
@@ -178,7 +181,10 @@ class Context:
         if source is None or source in self.scope.assumed:
             return True
         is_equation = rule.use is Use.TERM and not rule.pattern.has(Op.MOMENT, Op.PROBABILITY)
-        if rule.is_restriction and not self.scope.is_in_force(source, is_equation=is_equation):
+        is_in_passing = bool(rule.variables) and not source.formula.display
+        is_of_a_case = is_in_passing and source.sentence.reach.kind in ("case", "sentence")
+        is_restriction = rule.is_restriction or (is_of_a_case and rule.pattern.op is Op.SYMBOL)
+        if is_restriction and not self.scope.is_in_force(source, is_equation=is_equation):
             return source.section == self.statement.section and self._is_written_in(rule)
         return self.statement.number - source.number <= _REACH[rule.use]
 
@@ -293,7 +299,7 @@ class Context:
         """Readings after `start`, those whose sides are most alike first."""
         order = itertools.count()
         queue = [(0.0, next(order), 0.0, start)]
-        seen = {(start.left, start.right)}
+        seen, written = {(start.left, start.right)}, _written(start)
         for left in range(_MOST_READINGS - 1, -1, -1):
             if not queue:
                 return
@@ -301,7 +307,7 @@ class Context:
             if reading is not start:
                 yield reading
             if left and len(reading.rules) < _MOST_RULES:
-                for cost, following in self._steps(reading, start.quantities[1]):
+                for cost, following in self._steps(reading, written):
                     if (following.left, following.right) not in seen:
                         seen.add((following.left, following.right))
                         priority = 0.5 * following.imbalance + unlikeness(following) + spent + cost
@@ -318,7 +324,7 @@ class Context:
 
         With `lonely`, only of what stands on one side; otherwise of all that was defined nearby.
         """
-        written = reading.quantities[1]
+        written = _written(reading)
         for _ in range(_LAYERS):
             before = reading
             left, right = before.quantities
@@ -356,6 +362,15 @@ def _is_unused_case(rule: Rule, written: set[Head]) -> bool:
     is_kept = value.op in (Op.SYMBOL, Op.CALL) and head_of(value) in written
     is_bare = rule.pattern.op is Op.CALL and value.op is Op.SYMBOL
     return bool(rule.heads & written) and (is_number or is_kept or is_bare)
+
+
+def _is_older_law(rule: Rule, section: int) -> bool:
+    return rule.use is Use.LAW and rule.statement is not None and rule.statement.section < section
+
+
+def _written(reading: Reading) -> set[Head]:
+    """What the right side speaks of, its counts included."""
+    return reading.quantities[1] | set(map(family, reading.right.free))
 
 
 def _is_spent(rule: Rule, reading: Reading) -> bool:

@@ -16,6 +16,7 @@ from derive.expression.substitution import substitute
 from derive.expression.tree import (
     ABSENT,
     BAR,
+    INFINITY,
     MINUS_ONE,
     ONE,
     Node,
@@ -164,6 +165,8 @@ def _definitions(statement: Statement, left: Node, right: Node, use: Use) -> Ite
     if solved is None:
         return
     name, value = solved
+    if value == INFINITY:
+        return  # a label for "never", which no model can compute with
     if any(node == name for node in value.walk()) or (
         name.op is Op.SYMBOL and name.name in INDEX_LETTERS
     ):

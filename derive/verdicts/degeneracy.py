@@ -23,7 +23,7 @@ _MOST_TERMS = 6
 def without_restriction(link: Link, held: Attempt) -> Attempt | None:
     """`held` if it shows something; else what holds of any random variables, if that does."""
     reading, declarations = held.reading, link.context.declarations
-    if any(test(link, reading) for test in (_is_blurred, _is_of_one_example, _is_custom_itself)):
+    if any(test(link, reading) for test in _EMPTY):
         return None
     if held.trial and _repeats_a_condition(held.trial):
         return None
@@ -73,6 +73,16 @@ def _is_custom_itself(link: Link, reading: Reading) -> bool:
 
 def _repeats_a_condition(trial: Trial) -> bool:
     return (trial.claim.left, trial.claim.right) in (test.args for test in trial.setting.predicates)
+
+
+def _is_chosen_again(link: Link, reading: Reading) -> bool:
+    """Whether a symbol is given the special value that it was given in another place."""
+    own = (rule for rule in reading.rules[:1] if rule.statement and rule.is_restriction)
+    is_same = any(r.replacement.op is link.right.op is Op.SPECIAL for r in own)
+    return is_same and link.left.op is Op.SYMBOL
+
+
+_EMPTY = (_is_blurred, _is_of_one_example, _is_custom_itself, _is_chosen_again)
 
 
 def _is_restricted_from_afar(link: Link, reading: Reading) -> bool:

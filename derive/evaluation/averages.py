@@ -73,9 +73,15 @@ def _moment(evaluate: Evaluator, node: Node) -> Value:
     def covariance(first: Node, second: Node) -> Value:
         centres = [mean(partial(evaluate, part)) for part in dict.fromkeys((first, second))]
 
+        def deviation(part: Node, centre: Value) -> Value:
+            value = evaluate(part)
+            if not is_scalar(value) and not is_scalar(centre) and dims(value) != dims(centre):
+                raise NotEvaluable("a variable and its mean differ in size")
+            return as_column(value - centre)
+
         def outer() -> Value:
-            left = as_column(evaluate(first) - centres[0])
-            right = left if first == second else as_column(evaluate(second) - centres[-1])
+            left = deviation(first, centres[0])
+            right = left if first == second else deviation(second, centres[-1])
             return product([left, transposed(right)])
 
         return mean(outer)

@@ -70,7 +70,10 @@ def each(evaluate: Evaluator, node: Node, action: Callable[[Node], Value]) -> li
     try:
         for frame in evaluate.frames_over([slot for slot, _ in variables], ranges):
             evaluate.frame = frame
-            if not is_filtered or evaluate.holds(condition):
+            is_kept = evaluate.holds(condition) if is_filtered else True
+            if np.size(is_kept) != 1:
+                raise NotEvaluable("the condition of a sum has more than one truth value")
+            if is_kept:
                 results.append(action(body))
     finally:
         evaluate.frame = saved

@@ -62,7 +62,7 @@ class Exporter:
     def _assumptions(self, node: Node) -> dict[str, bool]:
         domain = self.setting.domain(family(node))
         found = {"integer" if domain.is_discrete else "real": True}
-        if domain.kind in ("size", "index") or domain.low > 0:
+        if domain.kind == "index" or (domain.kind == "size" and not node.args) or domain.low > 0:
             return found | {"positive": True}
         if domain.low == 0 and (domain.kind != "definite" or not node.args):
             return found | {"nonnegative" if domain.is_discrete else "positive": True}

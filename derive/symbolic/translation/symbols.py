@@ -189,7 +189,8 @@ class Symbols:
         elif domain.kind == "one_hot":
             variable.low, variable.high = ZERO, ONE
         elif domain.kind in ("size", "index"):
-            variable.low = signs.finite(max(domain.low, 1))
+            may_be_zero = domain.kind == "size" and bool(node.args)  # the count of one class
+            variable.low = signs.finite(max(domain.low, 0 if may_be_zero else 1))
             variable.high = variable.high if node.args else self._range(node) or variable.high
         if domain.kind in ("simplex", "one_hot"):
             variable.length = self.length(self.setting.simplex_length(node.key))
